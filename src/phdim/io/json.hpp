@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+namespace phdim {
+
+using Json = nlohmann::ordered_json;
+
+// Parses JSON as Python writes it too: NaN and Infinity are read as null.
+Json parse_json(std::string_view text);
+Json read_json(const std::filesystem::path& path);
+
+// Indented, with null for any number that is not finite.
+std::string json_text(const Json& value);
+
+// A string as it is, and any other value as JSON.
+std::string plain_text(const Json& value);
+
+}  // namespace phdim

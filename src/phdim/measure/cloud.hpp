@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "phdim/measure/distances.hpp"
+#include "phdim/measure/spanning_tree.hpp"
+
+namespace phdim {
+
+// A finite (pseudo)metric space, as the measures see it. Its distances are computed once, and
+// shared by all measures. The points must outlive it.
+class Cloud {
+ public:
+  // Every length is multiplied by `stretch`: 1 / columns turns a Manhattan sum into a mean.
+  Cloud(const MatrixView& points, Metric metric, Execution execution = {}, double stretch = 1);
+
+  [[nodiscard]] size_t size() const { return matrix_.size(); }
+  [[nodiscard]] const Execution& execution() const { return execution_; }
+  [[nodiscard]] double distance(size_t first, size_t second) const {
+    return matrix_.entry(first, second) * unit_;
+  }
+  [[nodiscard]] const DistanceMatrix& matrix() const { return matrix_; }
+
+  // A minimum spanning tree of all points, shortest edge first.
+  const Tree& tree();
+  // The first of each set of points at distance zero, ascending.
+  std::vector<uint32_t> distinct_points();
+
+  using Subset = std::function<std::vector<uint32_t>(size_t index)>;
+  using TakeTree = std::function<void(size_t index, Tree tree)>;
+  // Passes the tree of subset(0) ... subset(count - 1) to `take`, from several threads.
+  void for_each_tree(size_t count, const Subset& subset, const TakeTree& take);
+
+ private:
+  Execution execution_;
+  DistanceMatrix matrix_;
+  double unit_;
+  std::optional<Neighbours> neighbours_;
+  std::optional<Tree> tree_;
+};
+
+}  // namespace phdim

@@ -1,0 +1,169 @@
+#include "phdim/measure/measures.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "phdim/core/error.hpp"
+#include "phdim/core/limits.hpp"
+#include "phdim/measure/lifetime_sum.hpp"
+#include "phdim/measure/magnitude.hpp"
+#include "phdim/measure/ph_dimension.hpp"
+#include "phdim/measure/step_size.hpp"
+
+namespace phdim {
+namespace {
+
+struct Measure {
+  std::string_view name;
+  Readings (*read)(Cloud&, const MeasureOptions&);  // may read several that share their work
+};
+
+constexpr std::array kMeasures{
+    Measure{"ph_dimension", read_ph_dimension}, Measure{"lifetime_sum", read_lifetime_sum},
+    Measure{"magnitude", read_magnitudes},      Measure{"positive_magnitude", read_magnitudes},
+    Measure{"step_size", read_step_size},
+};
+
+constexpr std::string_view kOfWeights = "_euclidean";
+constexpr std::string_view kOfLosses = "_loss";
+
+Readings read_all(Cloud& cloud, std::span<const std::string> names, const MeasureOptions& options) {
+  Readings known;
+  Readings chosen;
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name, &Reading::name) == 0) {
+      std::ranges::move(std::ranges::find(kMeasures, name, &Measure::name)->read(cloud, options),
+                        std::back_inserter(known));
+    }
+    Reading& reading = chosen.emplace_back(*std::ranges::find(known, name, &Reading::name));
+    if (reading.value && !std::isfinite(*reading.value))
+      reading = {name, std::nullopt, "it is too large for float64"};
+  }
+  return chosen;
+}
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+// Rounding to b bits moves the weights by about 0.6 · 2⁻ᵇ of their norm from one iterate to the
+// next. Unless steps are five times that, the geometry is the rounding's and not the training's.
+std::optional<std::string> coarseness(Cloud& weights, const Recording& recording) {
+  std::vector<double> steps = step_lengths(weights);
+  std::erase(steps, 0.0);
+  if (steps.empty() && (recording.significant_bits == 24 || weights.size() < 2))
+    return std::nullopt;
+  std::ranges::sort(steps);
+  const double median = steps.empty() ? 0 : steps[steps.size() / 2];
+  const double rounding = 0.6 * std::ldexp(recording.weight_norm, -recording.significant_bits);
+  if (median >= 5 * rounding) return std::nullopt;
+  return fmt::format(
+      "weights of {} significant bits round by about {:.2g}, and the median step is {:.2g}; record "
+      "{}",
+      recording.significant_bits, rounding, median,
+      recording.significant_bits < 24 ? "float32 weights" : "fewer, longer steps");
+}
+
+}  // namespace
+
+void MeasureOptions::validate() const {
+  if (!(alpha > 0 && alpha <= 100)) refuse("alpha is {}, expected above 0 and at most 100", alpha);
+  if (draws < 1 || draws > static_cast<int>(limits::kDraws))
+    refuse("draws is {}, expected 1 to {}", draws, limits::kDraws);
+  if (scale && !(*scale > 0 && std::isfinite(*scale)))
+    refuse("scale is {}, expected a positive number", *scale);
+}
+
+std::vector<std::string> measure_names() {
+  std::vector<std::string> names;
+  names.reserve(kMeasures.size());
+  for (const Measure& measure : kMeasures) names.emplace_back(measure.name);
+  return names;
+}
+
+Readings measure_points(const MatrixView& points, Metric metric, std::span<const std::string> names,
+                        const MeasureOptions& options, const Execution& execution) {
+  options.validate();
+  const std::vector<std::string> known = measure_names();
+  std::vector<std::string> chosen;
+  for (const std::string& name : names)
+    add_once(chosen, known[require_name(name, known, "measure")]);
+  if (chosen.empty()) chosen = {"lifetime_sum", "ph_dimension"};
+  Cloud cloud(points, metric, execution);
+  return read_all(cloud, chosen, options);
+}
+
+std::vector<std::string> trajectory_columns(std::span<const std::string> names) {
+  const std::vector<std::string> always{"weight_norm", "step_size", "lr_batch_ratio"};
+  std::vector<std::string> known = always;
+  std::vector<std::vector<std::string>> meanings(known.size());
+  for (const std::string& name : measure_names()) {
+    if (name == "step_size") continue;
+    const std::string of_weights = name + std::string(kOfWeights);
+    const std::string of_losses = name + std::string(kOfLosses);
+    known.insert(known.end(), {name, of_weights, of_losses});
+    meanings.insert(meanings.end(), {{of_weights, of_losses}, {of_weights}, {of_losses}});
+  }
+  std::vector<std::string> columns =
+      names.empty() ? meanings[always.size()] : std::vector<std::string>();
+  for (const std::string& name : names) {
+    for (const std::string& column : meanings[require_name(name, known, "measure")])
+      add_once(columns, column);
+  }
+  columns.insert(columns.end(), {"weight_norm", "step_size"});
+  return columns;
+}
+
+Readings measure_recording(const Recording& recording, std::span<const std::string> names,
+                           MeasureOptions options, const Execution& execution,
+                           Recording* distances) {
+  options.validate();
+  if (!options.scale && recording.train_samples > 0)
+    options.scale = std::sqrt(recording.train_samples);
+  const std::vector<std::string> columns = trajectory_columns(names);
+  const auto with_suffix = [&](std::string_view suffix) {
+    std::vector<std::string> stems;
+    for (const std::string& column : columns) {
+      if (column.ends_with(suffix))
+        stems.push_back(column.substr(0, column.size() - suffix.size()));
+    }
+    return stems;
+  };
+  Readings readings{{"weight_norm", recording.weight_norm}};
+  const auto add = [&](Readings more, std::string_view suffix,
+                       const std::optional<std::string>& too_coarse) {
+    for (Reading& reading : more) {
+      reading.name += suffix;
+      if (too_coarse)
+        reading = {.name = reading.name,
+                   .reason = *too_coarse,
+                   .status = reading.status.empty() ? "" : "too_coarse"};
+      readings.push_back(std::move(reading));
+    }
+  };
+  if (distances != nullptr) {
+    *distances = recording;
+    distances->holds_distances = true;
+  }
+  {  // one distance matrix at a time
+    Cloud weights(recording.weights,
+                  recording.holds_distances ? Metric::kPrecomputed : Metric::kEuclidean, execution);
+    const auto too_coarse = coarseness(weights, recording);
+    add(read_all(weights, with_suffix(kOfWeights), options), kOfWeights, too_coarse);
+    add(read_step_size(weights, options), "", too_coarse);
+    if (distances != nullptr) distances->weights = weights.matrix().to_square();
+  }
+  if (recording.losses.rows > 0 && (distances != nullptr || !with_suffix(kOfLosses).empty())) {
+    Cloud losses(recording.losses,
+                 recording.holds_distances ? Metric::kPrecomputed : Metric::kManhattan, execution,
+                 1 / static_cast<double>(recording.loss_columns));
+    add(read_all(losses, with_suffix(kOfLosses), options), kOfLosses, std::nullopt);
+    if (distances != nullptr) distances->losses = losses.matrix().to_square();
+  }
+  std::ranges::sort(readings, {}, [&](const Reading& reading) {
+    return std::ranges::find(columns, reading.name);
+  });
+  return readings;
+}
+
+}  // namespace phdim

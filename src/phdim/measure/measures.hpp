@@ -1,0 +1,32 @@
+// The list of measures, and how a cloud or a recorded trajectory is measured with them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "phdim/core/recording.hpp"
+#include "phdim/measure/cloud.hpp"
+#include "phdim/measure/reading.hpp"
+
+namespace phdim {
+
+std::vector<std::string> measure_names();
+
+// With no names: lifetime_sum and ph_dimension.
+Readings measure_points(const MatrixView& points, Metric metric,
+                        std::span<const std::string> names = {}, const MeasureOptions& options = {},
+                        const Execution& execution = {});
+
+// The columns that `names` give for a trajectory. A measure's name gives NAME_euclidean, of the
+// weights, and NAME_loss; either may be named alone. With no names: ph_dimension.
+// weight_norm and step_size are always among them.
+std::vector<std::string> trajectory_columns(std::span<const std::string> names);
+
+// Reads those columns; without recorded losses, only those of the weights. If `distances` is
+// given, it receives the recording with distance matrices in place of the iterates.
+Readings measure_recording(const Recording& recording, std::span<const std::string> names = {},
+                           MeasureOptions options = {}, const Execution& execution = {},
+                           Recording* distances = nullptr);
+
+}  // namespace phdim

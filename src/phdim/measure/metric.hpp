@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "phdim/core/text.hpp"
+
+namespace phdim {
+
+enum class Metric : uint8_t { kEuclidean, kManhattan, kPrecomputed };
+
+inline Metric metric_named(std::string_view name) {
+  const std::array<std::string, 3> names{"euclidean", "manhattan", "precomputed"};
+  return static_cast<Metric>(require_name(name, names, "metric"));
+}
+
+}  // namespace phdim

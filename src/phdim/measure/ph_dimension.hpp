@@ -1,0 +1,20 @@
+#pragma once
+
+#include "phdim/measure/cloud.hpp"
+#include "phdim/measure/reading.hpp"
+
+namespace phdim {
+
+// The persistent-homology dimension (Birdal et al. 2021). For n points of a set of dimension d,
+// E_α grows as n^m with m = 1 − α/d, so d = α / (1 − m).
+//
+// The standard error covers the drawing of subsets alone. Dimensions of trajectories compare only
+// at equal length and stride. The status is one of
+//   ok, at_floor, outlier, near_duplicates,  and with no value  too_few_points, slope_too_high.
+Reading ph_dimension(Cloud& cloud, const MeasureOptions& options = {});
+Reading ph_dimension(const MatrixView& points, Metric metric = Metric::kEuclidean,
+                     const MeasureOptions& options = {}, const Execution& execution = {});
+
+Readings read_ph_dimension(Cloud& cloud, const MeasureOptions& options);
+
+}  // namespace phdim

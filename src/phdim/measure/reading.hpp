@@ -1,0 +1,43 @@
+// What goes into a measure, and what comes out.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace phdim {
+
+struct MeasureOptions {
+  double alpha = 1;             // the power of each edge length in a lifetime sum
+  int draws = 4;                // subsets at each size; 1 is the paper's estimator
+  std::optional<double> scale;  // t of the magnitude
+  uint64_t seed = 0;
+
+  void validate() const;
+};
+
+// The least-squares line through (log size, mean log E_α).
+struct LogLogFit {
+  std::vector<size_t> sizes;
+  std::vector<double> log_sums;
+  double slope = 0;
+  double slope_error = 0;
+  double intercept = 0;
+  double r2 = 0;
+};
+
+struct Reading {
+  std::string name;
+  std::optional<double> value;
+  std::string reason;           // why there is no value, or why the status is not "ok"
+  std::optional<double> scale;  // of a measure that has one
+  // Estimates have a status, and then also these. Exact measures have none.
+  std::string status;
+  std::optional<double> std_error;
+  std::optional<LogLogFit> fit;
+  size_t repeated_points = 0;  // at distance zero from an earlier one, and left out
+};
+using Readings = std::vector<Reading>;
+
+}  // namespace phdim

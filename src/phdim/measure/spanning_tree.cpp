@@ -1,0 +1,131 @@
+// Borůvka's algorithm runs on the neighbour lists for as long as they prove each edge minimal.
+// Prim's algorithm on the full matrix then joins what is left, such as far-apart clusters.
+#include "phdim/measure/spanning_tree.hpp"
+
+#include <cmath>
+
+#include "phdim/measure/components.hpp"
+
+namespace phdim {
+namespace {
+
+constexpr uint32_t kAbsent = UINT32_MAX;
+
+class Forest {
+ public:
+  Forest(const DistanceMatrix& matrix, const Neighbours& neighbours,
+         std::span<const uint32_t> points)
+      : matrix_(matrix),
+        neighbours_(neighbours),
+        points_(points),
+        components_(matrix.size()),
+        label_(matrix.size(), kAbsent),
+        cursor_(matrix.size()),
+        exits_(matrix.size()),
+        roots_(points.begin(), points.end()) {
+    for (const uint32_t point : points) label_[point] = point;
+    tree_.reserve(points.size());
+  }
+
+  Tree grow() {
+    while (roots_.size() > 1 && join_by_lists()) {
+    }
+    if (roots_.size() > 1) join_by_matrix();
+    return std::move(tree_);
+  }
+
+ private:
+  // The shortest listed edge out of a component, and a floor under all of its unlisted ones.
+  struct Exit {
+    float length = INFINITY;
+    float floor = INFINITY;
+    uint32_t from = 0;
+    uint32_t to = 0;
+  };
+
+  // One round. Returns false when it joined too few components to be worth another.
+  bool join_by_lists() {
+    for (const uint32_t root : roots_) exits_[root] = {};
+    for (const uint32_t point : points_) {
+      const uint32_t own = label_[point];
+      const std::span<const Neighbour> list = neighbours_.of(point);
+      size_t at = cursor_[point];
+      while (at < list.size() &&
+             (label_[list[at].point] == own || label_[list[at].point] == kAbsent))
+        ++at;
+      cursor_[point] = static_cast<uint8_t>(at);
+      Exit& exit = exits_[own];
+      if (at == list.size()) {
+        exit.floor = std::min(exit.floor, list.back().length);
+      } else if (list[at].length < exit.length) {
+        exit = {list[at].length, exit.floor, point, list[at].point};
+      }
+    }
+    // Each component names one edge, so a cycle among them has equal lengths and any may be
+    // dropped.
+    for (const uint32_t root : roots_) {
+      const Exit& exit = exits_[root];
+      if (exit.length <= exit.floor && components_.join(exit.from, exit.to))
+        tree_.push_back({exit.from, exit.to, exit.length});
+    }
+    const size_t before = roots_.size();
+    for (const uint32_t root : roots_) exits_[root].to = components_.root(root);
+    for (const uint32_t point : points_) label_[point] = exits_[label_[point]].to;
+    std::erase_if(roots_, [&](uint32_t root) { return label_[root] != root; });
+    return 8 * (before - roots_.size()) > before;
+  }
+
+  void join_by_matrix() {
+    std::vector<uint32_t> outside(points_.begin(), points_.end());
+    std::vector<uint32_t> joined;
+    std::vector<Neighbour> nearest(matrix_.size(),
+                                   {INFINITY, 0});  // in the tree, for points outside
+    for (uint32_t next = points_.front();;) {
+      joined.clear();
+      std::erase_if(outside, [&, root = label_[next]](uint32_t point) {
+        if (label_[point] == root) joined.push_back(point);
+        return label_[point] == root;
+      });
+      if (outside.empty()) return;
+      // Each pair is read from the row of its later point, where the triangle stores it.
+      for (const uint32_t inner : joined) {
+        const float* row = matrix_.row(inner);
+        for (const uint32_t outer :
+             std::span(outside.begin(), std::ranges::lower_bound(outside, inner))) {
+          if (row[outer] < nearest[outer].length) nearest[outer] = {row[outer], inner};
+        }
+      }
+      for (const uint32_t outer : outside) {
+        const float* row = matrix_.row(outer);
+        Neighbour best = nearest[outer];
+        for (const uint32_t inner :
+             std::span(joined.begin(), std::ranges::lower_bound(joined, outer))) {
+          if (row[inner] < best.length) [[unlikely]]
+            best = {row[inner], inner};
+        }
+        nearest[outer] = best;
+      }
+      next = std::ranges::min(outside, {}, [&](uint32_t point) { return nearest[point].length; });
+      tree_.push_back({nearest[next].point, next, nearest[next].length});
+    }
+  }
+
+  const DistanceMatrix& matrix_;
+  const Neighbours& neighbours_;
+  std::span<const uint32_t> points_;
+  Components components_;
+  std::vector<uint32_t> label_;  // each point's component, as of the last round
+  std::vector<uint8_t> cursor_;  // how far its list holds only absent points and its own component
+  std::vector<Exit> exits_;
+  std::vector<uint32_t> roots_;
+  Tree tree_;
+};
+
+}  // namespace
+
+Tree spanning_tree(const DistanceMatrix& matrix, const Neighbours& neighbours,
+                   std::span<const uint32_t> points) {
+  return Forest(matrix, neighbours, points).grow();
+}
+
+}  // namespace phdim
