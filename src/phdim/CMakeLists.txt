@@ -19,3 +19,29 @@ endfunction()
 phdim_library(core fmt::fmt OpenMP::OpenMP_CXX)
 phdim_library(io phdim::core nlohmann_json::nlohmann_json)
 phdim_library(measure phdim::core hwy::hwy)
+phdim_library(run phdim::io phdim::measure)
+phdim_library(audit phdim::core hwy::hwy)
+phdim_library(report phdim::io phdim::measure phdim::audit)
+phdim_library(study phdim::run phdim::audit phdim::report)
+target_link_libraries(phdim_study PRIVATE $<BUILD_INTERFACE:tomlplusplus::tomlplusplus>)
+
+# The specs under studies/ go into the program, so that it runs them by name wherever it is.
+file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/studies
+  ${PROJECT_SOURCE_DIR}/studies/*.toml)
+foreach(spec IN LISTS specs)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/studies/${spec})
+  file(READ ${PROJECT_SOURCE_DIR}/studies/${spec} text)
+  cmake_path(REMOVE_EXTENSION spec)
+  string(APPEND spec_entries "{\"${spec}\", R\"spec(${text})spec\"},\n")
+endforeach()
+configure_file(study/bundled_specs.cpp.in bundled_specs.cpp @ONLY)
+target_sources(phdim_study PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bundled_specs.cpp)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(phdimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/phdim)
+install(EXPORT phdim NAMESPACE phdim:: FILE phdimTargets.cmake
+  DESTINATION ${package_folder} COMPONENT development)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/phdimConfig.cmake
+  ${CMAKE_CURRENT_BINARY_DIR}/phdimConfigVersion.cmake
+  DESTINATION ${package_folder} COMPONENT development)

@@ -39,6 +39,10 @@ bool marks_missing_number(std::string_view cell) {
   return std::ranges::find(kMarks, fold_name(cell)) != kMarks.end();
 }
 
+bool names_an_index(std::string_view name) {
+  return name.empty() || name.starts_with("Unnamed: ") || name == "...1";
+}
+
 std::vector<std::string> Table::names() const {
   std::vector<std::string> names;
   names.reserve(columns.size());

@@ -28,6 +28,9 @@ struct Column {
 // Whether a cell is empty or one of the usual marks for a missing number (NaN, NA, null, None).
 bool marks_missing_number(std::string_view cell);
 
+// Whether a column's name is what pandas or R give to row numbers.
+bool names_an_index(std::string_view name);
+
 struct Table {
   std::vector<Column> columns;
   std::vector<size_t> lines;  // each row's line in its file, if it came from one

@@ -67,10 +67,6 @@ size_t point_width(std::string_view text, const Dialect& dialect) {
 
 }  // namespace
 
-bool names_an_index(std::string_view name) {
-  return name.empty() || name.starts_with("Unnamed: ") || name == "...1";
-}
-
 Table parse_delimited_table(std::string_view text) {
   Dialect dialect = detect_dialect(text);
   if (dialect.header.empty())

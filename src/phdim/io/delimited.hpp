@@ -14,9 +14,6 @@ Table parse_delimited_table(std::string_view text);
 // One point a row. A header is optional, and an unnamed index column is left out.
 MatrixView parse_delimited_points(std::string_view text);
 
-// Whether a column's name is what pandas or R give to row numbers.
-bool names_an_index(std::string_view name);
-
 // Comma-separated, with any text that a spreadsheet would run as a formula made inert.
 std::string to_csv(const Table& table);
 

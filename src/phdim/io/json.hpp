@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,5 +19,7 @@ std::string json_text(const Json& value);
 
 // A string as it is, and any other value as JSON.
 std::string plain_text(const Json& value);
+
+inline Json or_null(std::optional<double> number) { return number ? Json(*number) : Json(); }
 
 }  // namespace phdim

@@ -55,6 +55,12 @@ void save_recording(const std::filesystem::path& path, const Recording& recordin
   write_safetensors(path, file);
 }
 
+bool is_recording_file(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) return false;
+  const Bytes bytes = read_file(path);  // a length of 8 bytes, and then JSON
+  return bytes.view.size() > 8 && bytes.view.substr(6, 3) == std::string_view("\0\0{", 3);
+}
+
 Recording open_recording(const std::filesystem::path& path) {
   const Bytes bytes = read_file(path);
   return at_place(path.string(), [&] { return parse_recording(bytes); });

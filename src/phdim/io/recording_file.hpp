@@ -10,4 +10,7 @@ namespace phdim {
 void save_recording(const std::filesystem::path& path, const Recording& recording);
 Recording open_recording(const std::filesystem::path& path);
 
+// Whether a file begins as safetensors do, whatever its name.
+bool is_recording_file(const std::filesystem::path& path);
+
 }  // namespace phdim

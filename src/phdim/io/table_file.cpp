@@ -41,8 +41,7 @@ class TableBuilder {
     if (column.text.size() > rows_)
       refuse("row {}: '{}' is given twice", rows_ + 1, printable(name));
     pad(column);
-    const std::string text(trim(value.is_null() ? "" : plain_text(value)));
-    column.push_text(text, parse_number(text).value_or(kMissing));
+    push_json(column, value);
   }
 
   void pad(Column& column) const {
@@ -140,6 +139,11 @@ Table parse_json_lines(std::string_view text) {
 }
 
 }  // namespace
+
+void push_json(Column& column, const Json& value) {
+  const std::string text(trim(value.is_null() ? "" : plain_text(value)));
+  column.push_text(text, parse_number(text).value_or(kMissing));
+}
 
 Table table_from_records(const Json& records) {
   TableBuilder builder;

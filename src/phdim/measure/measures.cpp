@@ -46,6 +46,15 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::count(names, name) == 0) names.push_back(name);
 }
 
+std::vector<std::string> chosen_measures(std::span<const std::string> names) {
+  const std::vector<std::string> known = measure_names();
+  std::vector<std::string> chosen;
+  for (const std::string& name : names)
+    add_once(chosen, known[require_name(name, known, "measure")]);
+  if (chosen.empty()) chosen = {"lifetime_sum", "ph_dimension"};
+  return chosen;
+}
+
 // Rounding to b bits moves the weights by about 0.6 · 2⁻ᵇ of their norm from one iterate to the
 // next. Unless steps are five times that, the geometry is the rounding's and not the training's.
 std::optional<std::string> coarseness(Cloud& weights, const Recording& recording) {
@@ -62,6 +71,18 @@ std::optional<std::string> coarseness(Cloud& weights, const Recording& recording
       "{}",
       recording.significant_bits, rounding, median,
       recording.significant_bits < 24 ? "float32 weights" : "fewer, longer steps");
+}
+
+void append(Readings& readings, Readings more, std::string_view suffix,
+            const std::optional<std::string>& too_coarse) {
+  for (Reading& reading : more) {
+    reading.name += suffix;
+    if (too_coarse)
+      reading = {.name = reading.name,
+                 .reason = *too_coarse,
+                 .status = reading.status.empty() ? "" : "too_coarse"};
+    readings.push_back(std::move(reading));
+  }
 }
 
 }  // namespace
@@ -84,11 +105,7 @@ std::vector<std::string> measure_names() {
 Readings measure_points(const MatrixView& points, Metric metric, std::span<const std::string> names,
                         const MeasureOptions& options, const Execution& execution) {
   options.validate();
-  const std::vector<std::string> known = measure_names();
-  std::vector<std::string> chosen;
-  for (const std::string& name : names)
-    add_once(chosen, known[require_name(name, known, "measure")]);
-  if (chosen.empty()) chosen = {"lifetime_sum", "ph_dimension"};
+  const std::vector<std::string> chosen = chosen_measures(names);
   Cloud cloud(points, metric, execution);
   return read_all(cloud, chosen, options);
 }
@@ -130,17 +147,6 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
     return stems;
   };
   Readings readings{{"weight_norm", recording.weight_norm}};
-  const auto add = [&](Readings more, std::string_view suffix,
-                       const std::optional<std::string>& too_coarse) {
-    for (Reading& reading : more) {
-      reading.name += suffix;
-      if (too_coarse)
-        reading = {.name = reading.name,
-                   .reason = *too_coarse,
-                   .status = reading.status.empty() ? "" : "too_coarse"};
-      readings.push_back(std::move(reading));
-    }
-  };
   if (distances != nullptr) {
     *distances = recording;
     distances->holds_distances = true;
@@ -149,20 +155,33 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
     Cloud weights(recording.weights,
                   recording.holds_distances ? Metric::kPrecomputed : Metric::kEuclidean, execution);
     const auto too_coarse = coarseness(weights, recording);
-    add(read_all(weights, with_suffix(kOfWeights), options), kOfWeights, too_coarse);
-    add(read_step_size(weights, options), "", too_coarse);
+    append(readings, read_all(weights, with_suffix(kOfWeights), options), kOfWeights, too_coarse);
+    append(readings, read_step_size(weights, options), "", too_coarse);
     if (distances != nullptr) distances->weights = weights.matrix().to_square();
   }
   if (recording.losses.rows > 0 && (distances != nullptr || !with_suffix(kOfLosses).empty())) {
     Cloud losses(recording.losses,
                  recording.holds_distances ? Metric::kPrecomputed : Metric::kManhattan, execution,
                  1 / static_cast<double>(recording.loss_columns));
-    add(read_all(losses, with_suffix(kOfLosses), options), kOfLosses, std::nullopt);
+    append(readings, read_all(losses, with_suffix(kOfLosses), options), kOfLosses, std::nullopt);
     if (distances != nullptr) distances->losses = losses.matrix().to_square();
   }
   std::ranges::sort(readings, {}, [&](const Reading& reading) {
     return std::ranges::find(columns, reading.name);
   });
+  return readings;
+}
+
+Readings measure_weights(const Recording& recording, Metric metric,
+                         std::span<const std::string> names, const MeasureOptions& options,
+                         const Execution& execution) {
+  options.validate();
+  std::vector<std::string> chosen = chosen_measures(names);
+  add_once(chosen, "step_size");
+  Cloud weights(recording.weights, metric, execution);
+  Readings readings;
+  append(readings, read_all(weights, chosen, options), "", coarseness(weights, recording));
+  readings.push_back({"weight_norm", recording.weight_norm});
   return readings;
 }
 

@@ -29,4 +29,9 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
                            MeasureOptions options = {}, const Execution& execution = {},
                            Recording* distances = nullptr);
 
+// Reads the weights alone, as points, and also gives weight_norm and step_size.
+Readings measure_weights(const Recording& recording, Metric metric,
+                         std::span<const std::string> names = {},
+                         const MeasureOptions& options = {}, const Execution& execution = {});
+
 }  // namespace phdim

@@ -1,0 +1,11 @@
+include(CMakeFindDependencyMacro)
+find_dependency(OpenMP COMPONENTS CXX)
+find_dependency(fmt)
+find_dependency(hwy)
+find_dependency(nlohmann_json)
+include(${CMAKE_CURRENT_LIST_DIR}/phdimTargets.cmake)
+
+if(NOT TARGET phdim::phdim)
+  add_library(phdim::phdim INTERFACE IMPORTED)
+  target_link_libraries(phdim::phdim INTERFACE phdim::study)
+endif()

@@ -1,0 +1,116 @@
+#include "phdim/audit/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "phdim/core/error.hpp"
+#include "phdim/core/limits.hpp"
+#include "phdim/core/text.hpp"
+
+namespace phdim {
+namespace {
+
+using Columns = ColumnRoles::Columns;
+
+bool has(const Columns& columns, const Column* column) {
+  return std::ranges::count(columns, column) > 0;
+}
+
+Columns require_all(const Table& table, const std::vector<std::string>& names) {
+  Columns columns;
+  for (const std::string& name : names) {
+    if (const Column* column = &table.require(name); !has(columns, column))
+      columns.push_back(column);
+  }
+  return columns;
+}
+
+// Also behind a prefix, as in config.lr or params/batch_size.
+const Column* with_usual_name(const Columns& columns, const std::vector<std::string>& names) {
+  const auto found = std::ranges::find_if(columns, [&](const Column* column) {
+    return find_name(column->name.substr(column->name.find_last_of("./") + 1), names).has_value();
+  });
+  return found == columns.end() ? nullptr : *found;
+}
+
+void take_other_numeric_columns(const Table& table, ColumnRoles& roles,
+                                std::vector<std::string>& notes) {
+  std::vector<std::string> names;
+  for (const Column& column : table.columns) {
+    if (names_an_index(column.name) || has(roles.gap, &column) || has(roles.hyper, &column) ||
+        &column == roles.seed)
+      continue;
+    const auto numbers = static_cast<size_t>(
+        std::ranges::count_if(column.numbers, [](double number) { return !std::isnan(number); }));
+    if (const auto word = column.first_word()) {
+      if (2 * numbers > table.rows())
+        notes.push_back(fmt::format("{} is not taken as a measure: {} has '{}'.", column.name,
+                                    table.place(*word), printable(column.text[*word])));
+    } else if (numbers > 0 && table.find(column.name) == &column) {
+      roles.measures.push_back(&column);
+      names.push_back(column.name);
+    }
+  }
+  if (names.empty()) refuse("the table has no numeric column left to audit as a measure");
+  notes.push_back(
+      fmt::format("Every other numeric column is taken as a measure: {}.", fmt::join(names, ", ")));
+}
+
+}  // namespace
+
+void AuditOptions::validate() const {
+  if (gap.empty() || gap.size() > 2)
+    refuse("gap names {}, expected one, or two to subtract", count_of(gap.size(), "column"));
+  if (permutations < 1 || permutations > limits::kPermutations)
+    refuse("permutations is {}, expected 1 to {}", permutations, limits::kPermutations);
+  if (hyper.size() > limits::kHyperparameters)
+    refuse("hyper names {} columns, expected at most {}", hyper.size(), limits::kHyperparameters);
+}
+
+ColumnRoles ColumnRoles::assign(const Table& table, const AuditOptions& options,
+                                std::vector<std::string>& notes) {
+  options.validate();
+  const auto named = [&](const std::string& name) {
+    return name.empty() ? nullptr : &table.require(name);
+  };
+  ColumnRoles roles{require_all(table, options.gap),
+                    require_all(table, options.hyper),
+                    require_all(table, options.measures),
+                    require_all(table, options.control),
+                    named(options.within),
+                    named(options.by),
+                    named(options.sweep)};
+  if (roles.gap.size() != options.gap.size())
+    refuse("gap names the column '{}' twice", printable(options.gap.front()));
+  Columns all;
+  for (const Column& column : table.columns) all.push_back(&column);
+  roles.seed = options.replicate.empty() || options.replicate == "seed"
+                   ? with_usual_name(all, {"seed", "random_seed"})
+                   : named(options.replicate);
+  if (roles.seed != nullptr && roles.seed == roles.by) roles.seed = nullptr;
+  if (std::erase(roles.hyper, roles.seed) > 0)
+    notes.push_back(roles.seed->name +
+                    " labels replicates, so it is not taken as a hyperparameter.");
+
+  Columns held_fixed = roles.controls;
+  held_fixed.insert(held_fixed.end(), {roles.within, roles.by, roles.sweep});
+  for (const Column* column : held_fixed) {
+    if (column != nullptr && !has(roles.hyper, column)) roles.hyper.push_back(column);
+  }
+  Columns free = roles.hyper;
+  std::erase_if(free, [&](const Column* column) {
+    return column == roles.by || has(roles.controls, column);
+  });
+  if (roles.within == nullptr) roles.within = with_usual_name(free, {"batch_size", "bs", "batch"});
+  if (roles.controls.empty()) {
+    std::erase(free, roles.within);
+    const Column* rate = with_usual_name(free, {"learning_rate", "lr", "rate"});
+    roles.controls = rate != nullptr ? Columns{rate} : free;
+  }
+  if (roles.measures.empty()) take_other_numeric_columns(table, roles, notes);
+  return roles;
+}
+
+}  // namespace phdim

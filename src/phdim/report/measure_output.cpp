@@ -1,0 +1,127 @@
+#include "phdim/report/measure_output.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "phdim/core/text.hpp"
+
+namespace phdim {
+namespace {
+
+std::string describe_points(const Measurement& measurement) {
+  const auto& recording = measurement.recording;
+  if (!recording)
+    return fmt::format("{} of {}", count_of(measurement.points, "point"),
+                       count_of(measurement.coordinates, "coordinate"));
+  std::string text = fmt::format("{} of {}", count_of(measurement.points, "iterate"),
+                                 count_of(recording->parameters, "parameter"));
+  if (recording->sketched())
+    text += fmt::format(", sketched to {} columns", recording->weight_columns);
+  if (recording->loss_samples > 0)
+    text += fmt::format(", with the losses of {} of {} samples", recording->loss_columns,
+                        recording->loss_samples);
+  return text;
+}
+
+Sheet readings_sheet(const Readings& readings) {
+  Sheet sheet{"measures", {"measure", "value"}};
+  for (const Reading& reading : readings)
+    sheet.rows.push_back({{reading.name}, {reading_text(reading)}});
+  return sheet;
+}
+
+Figure fit_figure(const Reading& reading, const LogLogFit& fit) {
+  std::vector<double> log_sizes;
+  log_sizes.reserve(fit.sizes.size());
+  for (const size_t size : fit.sizes) log_sizes.push_back(std::log(size));
+  const std::string commands =
+      gnuplot_array("X", log_sizes) + gnuplot_array("Y", fit.log_sums) +
+      fmt::format(
+          "set title {}\nset xlabel 'log of the subset size'\nset ylabel 'log of the lifetime "
+          "sum'\nset key inside left top samplen 2\nset offsets graph 0.03, graph 0.03, graph "
+          "0.03, graph 0.03\n"
+          "plot X using (X[$1]):({:.12e} + {:.12e} * X[$1]) with lines lw 1.5 lc '{}' title 'slope "
+          "{:.4f}, r² {:.4f}', "
+          "X using (X[$1]):(Y[$1]) with points pt 7 ps 0.6 lc '{}' title 'mean over the draws'\n",
+          gnuplot_string(reading.name), fit.intercept, fit.slope, kVermilion, fit.slope, fit.r2,
+          kBlue);
+  return {"fit-" + reading.name, "The log-log fit of " + reading.name, commands};
+}
+
+}  // namespace
+
+Json reading_json(const Reading& reading) {
+  if (reading.status.empty()) return or_null(reading.value);
+  Json json{{"value", or_null(reading.value)},
+            {"std_error", or_null(reading.std_error)},
+            {"status", reading.status},
+            {"slope", nullptr},
+            {"r2", nullptr},
+            {"repeated_points", reading.repeated_points}};
+  if (!reading.reason.empty()) json["reason"] = reading.reason;
+  if (const auto& fit = reading.fit)
+    json.update({{"slope", fit->slope},
+                 {"r2", fit->r2},
+                 {"intercept", fit->intercept},
+                 {"sizes", fit->sizes},
+                 {"log_sums", fit->log_sums}});
+  return json;
+}
+
+std::string reading_text(const Reading& reading) {
+  std::string text =
+      reading.value ? fmt::format("{:.{}g}", *reading.value, reading.std_error ? 4 : 7) : "none";
+  if (reading.std_error) text += fmt::format(" ± {:.2g}", *reading.std_error);
+  if (reading.scale) text += fmt::format(" at scale {:g}", *reading.scale);
+  if (!reading.status.empty()) text += " (" + reading.status + ")";
+  if (reading.repeated_points > 0)
+    text += ", without " + count_of(reading.repeated_points, "repeated point");
+  return text;
+}
+
+Json measurement_json(const Measurement& measurement) {
+  Json json{
+      {"format", 1}, {"points", measurement.points}, {"coordinates", measurement.coordinates}};
+  for (const Reading& reading : measurement.readings) {
+    json[reading.name] = reading_json(reading);
+    if (reading.status.empty() && !reading.reason.empty())
+      json[reading.name + "_reason"] = reading.reason;
+    if (reading.scale) json["scale"] = *reading.scale;
+  }
+  if (const auto& recording = measurement.recording)
+    json.update({{"sketched", recording->sketched()},
+                 {"loss_subset", recording->loss_columns < recording->loss_samples}});
+  return json;
+}
+
+std::string measurement_text(const Measurement& measurement) {
+  const std::string table = readings_sheet(measurement.readings).text();
+  std::string text = describe_points(measurement) + table.substr(table.find('\n'));
+  for (const Reading& reading : measurement.readings) {
+    if (!reading.reason.empty()) text += wrapped(reading.name + ": " + reading.reason);
+  }
+  return text;
+}
+
+Page measurement_report(const Measurement& measurement, const std::string& subject) {
+  Page page("The geometry of " + subject);
+  page.paragraph(describe_points(measurement) + ".");
+  std::vector<Figure> fits;
+  for (const Reading& reading : measurement.readings) {
+    if (!reading.reason.empty()) page.alert(reading.name + ": " + reading.reason + ".");
+    if (reading.fit) fits.push_back(fit_figure(reading, *reading.fit));
+  }
+  page.section("Measures",
+               "The ± is a standard error, and covers the drawing of subsets alone. Dimensions of "
+               "trajectories compare only at equal length and stride.");
+  page.sheet(readings_sheet(measurement.readings));
+  if (fits.empty()) return page;
+  page.section("The log-log fit",
+               "With slope m, the dimension is α / (1 − m). Trust it only if the points follow the "
+               "line: a bend means that the dimension depends on the scale.");
+  page.figures(std::move(fits));
+  return page;
+}
+
+}  // namespace phdim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "phdim/run/data_shape.hpp"
+
+namespace phdim {
+
+// What one run of phdim-train needs. How long SGD takes to converge is not known beforehand.
+struct RunCost {
+  size_t parameters = 0;
+  bool sketched = false;
+  double trajectory_bytes = 0;
+  double memory_bytes = 0;  // with the trajectory
+  double disk_bytes = 0;
+  double flops_per_step = 0;
+  double recording_flops = 0;
+  double measuring_flops = 0;  // if no pair of iterates can be skipped
+
+  static RunCost estimate(const RunSettings& settings, const DataShape& data);
+};
+
+}  // namespace phdim

@@ -1,0 +1,24 @@
+// The worker's side of the run contract: COMMAND settings.json result.json.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "phdim/core/execution.hpp"
+#include "phdim/core/recording.hpp"
+#include "phdim/run/settings.hpp"
+
+namespace phdim {
+
+// Readings keyed like results.csv: NAME, and where they apply NAME_std_error, NAME_status and
+// NAME_reason. `sketched` and `loss_subset` say whether the recording fitted its memory budget.
+Json measure_columns(const Readings& readings, const Recording& recording);
+
+// A file that a worker leaves beside its result, such as result.weights.safetensors.
+std::filesystem::path beside_result(const std::filesystem::path& result, std::string_view kind);
+
+// Measures a recording as the settings ask, and stores what their `keep` names.
+Json measure_and_keep(const Recording& recording, const RunSettings& settings,
+                      const std::filesystem::path& result, const Execution& execution);
+
+}  // namespace phdim

@@ -1,0 +1,176 @@
+#include "phdim/study/plan.hpp"
+
+#include <unistd.h>
+
+#include <random>
+#include <thread>
+
+#include "phdim/core/error.hpp"
+#include "phdim/core/random.hpp"
+#include "phdim/core/text.hpp"
+#include "phdim/io/file.hpp"
+#include "phdim/io/process.hpp"
+
+namespace phdim {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditOptions, gap, hyper, measures, control, within, by, sweep,
+                                   replicate, converged_only, permutations, seed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedRun, id, settings, memory_bytes, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, name, folder, command, own_trainer, program, data_dir,
+                                   gpus, columns, audit, notes, runs)
+
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string hash_of(std::string_view text) {
+  return fmt::format("{:016x}", Random(0).split(text).bits());
+}
+
+// Keys are sorted, so their order in the spec does not matter. The r keeps an id from reading as a
+// number.
+std::string run_id(nlohmann::json settings, const std::string& context) {
+  settings.erase("measures");
+  settings.erase("keep");
+  return "r" + hash_of(settings.dump() + context);
+}
+
+fs::path find_trainer(const fs::path& programs) {
+  if (const fs::path beside = programs / "phdim-train"; fs::exists(beside)) return beside;
+  if (const auto found = find_program("phdim-train")) return fs::absolute(*found);
+  refuse(
+      "this phdim was built without LibTorch, so it has no phdim-train. Add LibTorch (apt install "
+      "libtorch-dev, or conda install libtorch) and install phdim again, "
+      "or name your own trainer as `command` in the spec");
+}
+
+Json check_data(const Plan& plan, const Json& settings, const Execution& execution) {
+  const std::string stem =
+      fs::temp_directory_path() / fmt::format("phdim-check-{:08x}", std::random_device()());
+  write_file(stem + ".settings", json_text(settings));
+  Command command{
+      {plan.command.front(), "--check", stem + ".settings", stem + ".result"}, {}, plan.folder};
+  if (!plan.data_dir.empty())
+    command.arguments.insert(command.arguments.end(), {"--data-dir", plan.data_dir});
+  Process process(command, STDERR_FILENO);  // where a download shows its progress
+  std::optional<Exit> exit;
+  for (; !(exit = process.poll()); std::this_thread::sleep_for(std::chrono::milliseconds(10)))
+    execution.report("reading the data", 1);
+  fs::remove(stem + ".settings");
+  if (!exit->succeeded()) throw std::runtime_error("phdim-train " + exit->describe());
+  Json facts = read_json(stem + ".result");
+  fs::remove(stem + ".result");
+  if (facts.contains("error")) refuse("{}", plain_text(facts["error"]));
+  return facts;
+}
+
+void plan_own_trainer(const Spec& spec, Plan& plan) {
+  const std::string& program = spec.command.front();
+  if (program.find('/') == std::string::npos ? !find_program(program)
+                                             : access((spec.folder / program).c_str(), X_OK) != 0) {
+    refuse("{}: command: there is no program '{}' {}", spec.name, printable(program),
+           program.find('/') == std::string::npos ? "on PATH"
+                                                  : "that can be run, seen from the spec's folder");
+  }
+  for (const std::string& argument : spec.command) {
+    std::error_code not_a_file;
+    if (fs::file_size(spec.folder / argument, not_a_file) < 1'000'000 && !not_a_file)
+      plan.program = hash_of(plan.program + std::string(read_file(spec.folder / argument).view));
+  }
+  for (Json& settings : spec.expand()) {
+    const Json threads = settings.value("threads", Json());
+    plan.runs.push_back(
+        {run_id(settings, Json(spec.command).dump()), std::move(settings), spec.memory,
+         threads.is_number_integer() ? std::clamp(threads.get<int>(), 1, 1024) : 1});
+  }
+}
+
+void plan_phdim_train(const Spec& spec, const PlanOptions& options, Plan& plan,
+                      const Execution& execution) {
+  plan.command = {find_trainer(options.programs)};
+  std::map<std::string, Json> checked;
+  for (Json& settings : spec.expand()) {
+    const RunSettings run = RunSettings::from_json(settings);
+    if (const auto shape = official_shape(run))
+      cost_of(spec, settings, *shape);  // before any download
+    Json data{{"dataset", run.dataset},
+              {"task", run.task},
+              {"train_samples", run.train_samples},
+              {"device", options.runs_here ? run.device : "cpu"}};
+    if (!run.target.empty()) data["target"] = run.target;
+    Json& facts = checked[data.dump()];
+    if (facts.is_null()) {
+      facts = check_data(plan, data, execution);
+      for (const Json& note : facts.at("notes"))
+        plan.notes.push_back(fmt::format("{}: {}.", run.dataset, plain_text(note)));
+      plan.gpus = std::max(plan.gpus, facts.at("gpus").get<size_t>());
+    }
+    const double memory = cost_of(spec, settings, nlohmann::json(facts.at("shape"))).memory_bytes;
+    plan.runs.push_back({run_id(without_defaults(settings), facts.at("fingerprint")),
+                         std::move(settings), memory, run.threads});
+  }
+}
+
+}  // namespace
+
+void require_known_format(const Json& document, const fs::path& path) {
+  if (document.is_object() && document.value("format", Json()).is_number() &&
+      document["format"] > kFolderFormat) {
+    throw std::runtime_error(
+        fmt::format("{} has format {}, and this phdim reads format {}; upgrade phdim",
+                    path.string(), document["format"].dump(), kFolderFormat));
+  }
+}
+
+Plan Plan::read(const fs::path& path) {
+  if (!fs::exists(path))
+    refuse("{} is not a study's folder: it has no {}", path.parent_path().string(),
+           path.filename().string());
+  const Json document = read_json(path);
+  require_known_format(document, path);
+  try {
+    return nlohmann::json(document);
+  } catch (const Json::exception& error) {
+    refuse("{} is damaged ({}); `phdim study` writes it anew, and keeps the runs", path.string(),
+           error.what());
+  }
+}
+
+void Plan::write(const fs::path& path) const {
+  Json document{{"format", kFolderFormat}};
+  document.update(Json(nlohmann::json(*this)));
+  write_file(path, json_text(document));
+}
+
+std::string Plan::describe(const PlannedRun& run) const {
+  std::string text;
+  for (const std::string& column : columns)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", column,
+                        plain_text(run.settings.at(column)));
+  return text.empty() ? run.id : printable(text, 200);
+}
+
+RunCost cost_of(const Spec& spec, const Json& settings, const DataShape& data) {
+  try {
+    return RunCost::estimate(RunSettings::from_json(settings), data);
+  } catch (const InputError& error) {  // its message begins with the setting's name
+    const std::string message = error.what();
+    const auto place = spec.places.find(message.substr(0, message.find(':')));
+    refuse("{}: {}", place != spec.places.end() ? place->second : spec.name, message);
+  }
+}
+
+Plan make_plan(const Spec& spec, const PlanOptions& options, const Execution& execution) {
+  Plan plan{.name = spec.name,
+            .folder = spec.folder,
+            .command = spec.command,
+            .own_trainer = !spec.command.empty(),
+            .columns = spec.columns(),
+            .audit = spec.audit};
+  if (!options.data_dir.empty()) plan.data_dir = fs::absolute(options.data_dir);
+  plan.own_trainer ? plan_own_trainer(spec, plan)
+                   : plan_phdim_train(spec, options, plan, execution);
+  return plan;
+}
+
+}  // namespace phdim

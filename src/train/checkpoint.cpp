@@ -1,0 +1,48 @@
+#include "train/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "phdim/io/number.hpp"
+#include "phdim/io/safetensors.hpp"
+
+namespace phdim {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Convergence, steps, checked_loss, status)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingState, random_labels, true_labels)
+
+TrainingCheckpoint::TrainingCheckpoint(std::filesystem::path path, std::string identity,
+                                       Network& network)
+    : path_(std::move(path)), identity_(std::move(identity)), network_(network) {
+  if (const char* seconds = std::getenv("PHDIM_CHECKPOINT_SECONDS"))
+    interval_ = std::chrono::duration<double>(parse_number(seconds).value_or(interval_.count()));
+}
+
+TrainingState TrainingCheckpoint::resume() {
+  if (!std::filesystem::exists(path_)) return {};
+  try {
+    const auto metadata = parse_safetensors(read_file(path_)).metadata;
+    if (metadata.at("identity") != identity_) return {};
+    TrainingState state = nlohmann::json::parse(metadata.at("state"));
+    network_.load(path_);
+    fmt::print(stderr, "going on from step {}\n",
+               state.random_labels.steps + state.true_labels.steps);
+    return state;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "starting anew, since the checkpoint is damaged: {}\n", error.what());
+    return {};
+  }
+}
+
+void TrainingCheckpoint::save_if_due(const TrainingState& state) {
+  if (std::chrono::steady_clock::now() - saved_ < interval_) return;
+  try {
+    network_.save(path_, {{"identity", identity_}, {"state", nlohmann::json(state).dump()}});
+  } catch (const std::system_error& error) {  // a disk may be full only for a while
+    fmt::print(stderr, "going on without a checkpoint: {}\n", error.what());
+  }
+  saved_ = std::chrono::steady_clock::now();
+}
+
+}  // namespace phdim

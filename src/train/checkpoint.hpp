@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+
+#include "train/network.hpp"
+
+namespace phdim {
+
+// How far one stretch of training has come. With the weights, it is all that SGD needs to go on.
+struct Convergence {
+  size_t steps = 0;
+  double checked_loss = -1;  // at the last check; negative before the first
+  std::string status;        // empty while it goes on; then ok, max_steps or diverged
+};
+
+struct TrainingState {
+  Convergence random_labels;  // of an adversarial start
+  Convergence true_labels;
+};
+
+class TrainingCheckpoint {
+ public:
+  // `identity` stands for the run's settings and data. Another run's checkpoint is never used.
+  TrainingCheckpoint(std::filesystem::path path, std::string identity, Network& network);
+
+  // Loads the weights and returns the state, or returns a fresh state.
+  TrainingState resume();
+  // Saves if the last save is long enough ago: a minute, or PHDIM_CHECKPOINT_SECONDS.
+  void save_if_due(const TrainingState& state);
+  void remove() const { std::filesystem::remove(path_); }
+
+ private:
+  std::filesystem::path path_;
+  std::string identity_;
+  Network& network_;
+  std::chrono::duration<double> interval_{60};
+  std::chrono::steady_clock::time_point saved_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace phdim
