@@ -10,10 +10,14 @@ target_include_directories(phdim_data PUBLIC ${PROJECT_BINARY_DIR}/include/train
 target_link_libraries(phdim_data
   PUBLIC phdim::run phdim_headers PRIVATE CURL::libcurl LibArchive::LibArchive OpenSSL::Crypto)
 
+# The fast forward pass for recording, which needs no LibTorch.
+add_library(phdim_fcn STATIC fcn_kernel.cpp fcn_outputs.cpp similar_order.cpp)
+target_link_libraries(phdim_fcn PUBLIC phdim_data)
+
 file(GLOB training_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER training_sources EXCLUDE REGEX "/main.cpp$")
+list(FILTER training_sources EXCLUDE REGEX "/(main|fcn_.*|similar_order).cpp$")
 add_library(phdim_training STATIC ${training_sources})
-target_link_libraries(phdim_training PUBLIC phdim_data phdim_torch)
+target_link_libraries(phdim_training PUBLIC phdim_fcn phdim_torch)
 
 add_executable(phdim-train main.cpp)
 target_link_libraries(phdim-train PRIVATE phdim_training CLI11::CLI11)

@@ -40,13 +40,17 @@ void Evaluator::specialise() {
                network_.parameters().data_ptr<float>());
 }
 
-at::Tensor Evaluator::losses() {
+at::Tensor Evaluator::losses(const std::function<void()>& next) {
   // A chunk's activations stay in a core's cache, or fill a gigabyte of a GPU.
   const size_t room = outputs_.is_cpu() ? 1 << 20 : 1 << 28;
   const size_t chunk =
       fcn_ ? 8192 : std::max<size_t>(room / network_.architecture().activations() / 16, 1) * 16;
+  // Beside other work a step gets one thread, which must be all that it would have had.
+  const bool overlap = fcn_ && at::get_num_threads() == 1;
   if (fcn_)
-    fcn_->compute(network_.parameters().data_ptr<float>(), outputs_.data_ptr<float>(), execution_);
+    fcn_->compute(
+        network_.parameters().data_ptr<float>(), outputs_.data_ptr<float>(), execution_,
+        overlap ? next : [] {});
   at::Tensor losses = at::empty({samples_.size()}, outputs_.options());
   parallel_for(divide_up(samples_.size(), chunk), execution_, "", [&](size_t index) {
     const OneThread one_thread;
@@ -56,6 +60,7 @@ at::Tensor Evaluator::losses() {
     if (!fcn_) outputs.copy_(network_.forward(batch.network_inputs()));
     losses.narrow(0, dim(index * chunk), batch.size()).copy_(sample_losses(outputs, batch.targets));
   });
+  if (!overlap) next();
   return losses;
 }
 

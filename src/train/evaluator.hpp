@@ -22,8 +22,9 @@ class Evaluator {
   // Prepares for thousands of evaluations near the network's present weights.
   void specialise();
 
-  // Of each sample, on the network's device.
-  at::Tensor losses();
+  // Of each sample, on the network's device. `next` may change the weights: it runs once they have
+  // been read, beside the evaluation where that can be.
+  at::Tensor losses(const std::function<void()>& next = [] {});
   Score score();
 
  private:

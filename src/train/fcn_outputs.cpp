@@ -108,10 +108,12 @@ void FcnOutputs::pack_layers(const float* parameters) {
   }
 }
 
-void FcnOutputs::compute(const float* parameters, float* outputs, const Execution& execution) {
-  constexpr size_t kTilesAtOnce = 8;
+void FcnOutputs::compute(const float* parameters, float* outputs, const Execution& execution,
+                         const std::function<void()>& meanwhile) {
+  constexpr size_t kTilesAtOnce = 4;
   pack_layers(parameters);
   parallel_for(divide_up(tiles_.size(), kTilesAtOnce), execution.silent(), "", [&](size_t piece) {
+    if (piece == 0) meanwhile();
     run_tiles(piece * kTilesAtOnce, std::min(tiles_.size(), (piece + 1) * kTilesAtOnce),
               [&](size_t tile, size_t layer, const ActiveUnits& output) {
                 if (layer + 1 < layers_.size()) return;

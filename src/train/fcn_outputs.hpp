@@ -19,8 +19,10 @@ class FcnOutputs {
   FcnOutputs(const Architecture& architecture, std::span<const float> inputs,
              const float* parameters);
 
-  // Writes samples × outputs.
-  void compute(const float* parameters, float* outputs, const Execution& execution);
+  // Writes samples × outputs. One of the threads first does `meanwhile`, which may change the
+  // parameters.
+  void compute(const float* parameters, float* outputs, const Execution& execution,
+               const std::function<void()>& meanwhile);
 
  private:
   struct Tile {

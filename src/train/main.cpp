@@ -58,7 +58,7 @@ int train_main(int argc, char** argv) {
   const Json settings = read_json(settings_path);
   const RunSettings run =
       at_place(settings_path.string(), [&] { return RunSettings::from_json(settings); });
-  ProgressBar bar(/*also_in_logs=*/true);
+  ProgressBar bar(ProgressBar::Audience::kLog);
   const Execution execution{cores, std::ref(bar)};
   Json result{{"format", 1}};
   result.update(check ? describe_data(run, data_dir, execution)

@@ -14,22 +14,29 @@ bool record_trajectory(const Network& network, Sgd& sgd, Evaluator& evaluator, s
   const auto to_host = [](const std::vector<at::Tensor>& rows) {
     return (rows.size() == 1 ? rows.front().unsqueeze(0) : at::stack(rows)).cpu();
   };
-  for (size_t iterate = 0; iterate < iterates; ++iterate) {
-    sgd.take_step(first + iterate);
-    if (iterate == 0) evaluator.specialise();
-    weights.push_back(block == 1 ? network.parameters() : network.parameters().clone());
-    losses.push_back(evaluator.losses());
-    if (weights.size() < block && iterate + 1 < iterates) continue;
-
+  const auto store = [&] {
     const at::Tensor host_weights = to_host(std::exchange(weights, {}));
     const at::Tensor host_losses = to_host(std::exchange(losses, {}));
-    try {
-      for (int64_t row = 0; row < host_weights.size(0); ++row)
-        recorder.add(std::vector{row_of(host_weights[row])}, row_of(host_losses[row]));
-    } catch (const InputError&) {
-      return false;
+    for (int64_t row = 0; row < host_weights.size(0); ++row)
+      recorder.add(std::vector{row_of(host_weights[row])}, row_of(host_losses[row]));
+  };
+  try {
+    sgd.take_step(first);
+    evaluator.specialise();
+    for (size_t done = 1; done <= iterates; ++done) {
+      at::Tensor snapshot;
+      at::Tensor own_losses = evaluator.losses([&] {
+        if (weights.size() == block) store();
+        snapshot = network.parameters().clone();
+        if (done < iterates) sgd.take_step(first + done);
+      });
+      weights.push_back(std::move(snapshot));
+      losses.push_back(std::move(own_losses));
+      execution.report("recording", static_cast<double>(done) / static_cast<double>(iterates));
     }
-    execution.report("recording", static_cast<double>(iterate + 1) / static_cast<double>(iterates));
+    store();
+  } catch (const InputError&) {  // the recorder refuses NaN and infinity
+    return false;
   }
   return true;
 }

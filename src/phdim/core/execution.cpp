@@ -1,6 +1,7 @@
 #include "phdim/core/execution.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
@@ -11,13 +12,22 @@
 
 namespace phdim {
 
+namespace {
+
+// GNU OpenMP's threads do not survive a fork, and a child that asks for them waits for ever. So the
+// workers of Python's multiprocessing, for one, use a single thread.
+std::atomic<bool> forked = false;
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+}  // namespace
+
 int Execution::thread_count() const { return threads > 0 ? threads : usable_cores(); }
 
 void parallel_for(size_t count, const Execution& execution, std::string_view stage,
                   const std::function<void(size_t)>& body) {
   const bool nested = omp_in_parallel() != 0;
   const int threads =
-      nested ? 1 : static_cast<int>(std::min<size_t>(count, execution.thread_count()));
+      nested || forked ? 1 : static_cast<int>(std::min<size_t>(count, execution.thread_count()));
   if (threads <= 1) {
     for (size_t index = 0; index < count; ++index) {
       body(index);

@@ -11,8 +11,9 @@
 
 namespace phdim {
 
-ProgressBar::ProgressBar(bool also_in_logs)
-    : on_terminal_(isatty(STDERR_FILENO) != 0), also_in_logs_(also_in_logs) {}
+ProgressBar::ProgressBar(Audience elsewhere)
+    : ProgressBar(isatty(STDERR_FILENO) != 0 ? Audience::kTerminal : elsewhere,
+                  [](const std::string& text) { std::fputs(text.c_str(), stderr); }) {}
 
 void ProgressBar::operator()(std::string_view stage, double done) {
   using namespace std::chrono_literals;
@@ -22,7 +23,8 @@ void ProgressBar::operator()(std::string_view stage, double done) {
     started_ = shown_ = now;
   }
   if (done >= 1) return clear();
-  if (on_terminal_ ? now - shown_ < 250ms : !also_in_logs_ || now - shown_ < 10s) return;
+  const bool on_terminal = audience_ == Audience::kTerminal;
+  if (audience_ == Audience::kNobody || now - shown_ < (on_terminal ? 250ms : 10s)) return;
   shown_ = now;
   const double seconds = std::chrono::duration<double>(now - started_).count();
   const std::string left =
@@ -30,21 +32,18 @@ void ProgressBar::operator()(std::string_view stage, double done) {
   constexpr size_t kWidth = 24;
   const auto filled = static_cast<size_t>(done * kWidth);
   const std::string bar =
-      on_terminal_ ? fmt::format("\r\x1b[K[{:#<{}}{:{}}] ", "", filled, "", kWidth - filled) : "";
-  std::fputs(
-      fmt::format("{}{}: {:.0f}%{}{}", bar, stage, 100 * done, left, on_terminal_ ? "" : "\n")
-          .c_str(),
-      stderr);
-  drawn_ = on_terminal_;
+      on_terminal ? fmt::format("\r\x1b[K[{:#<{}}{:{}}] ", "", filled, "", kWidth - filled) : "";
+  write_(fmt::format("{}{}: {:.0f}%{}{}", bar, stage, 100 * done, left, on_terminal ? "" : "\n"));
+  drawn_ = on_terminal;
 }
 
 void ProgressBar::say(std::string_view message) {
   clear();
-  std::fputs(fmt::format("{}\n", message).c_str(), stderr);
+  write_(fmt::format("{}\n", message));
 }
 
 void ProgressBar::clear() {
-  if (std::exchange(drawn_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(drawn_, false)) write_("\r\x1b[K");
 }
 
 int exit_status_of(std::string_view program, const std::function<int()>& body) {

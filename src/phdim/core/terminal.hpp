@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -9,10 +10,15 @@
 namespace phdim {
 
 // An Execution's on_progress. On a terminal it draws a bar with the time left, once a stage has
-// taken a moment. Elsewhere it is silent, or with `also_in_logs` prints a line now and then.
+// taken a moment. In a log it prints a line now and then.
 class ProgressBar {
  public:
-  explicit ProgressBar(bool also_in_logs = false);
+  enum class Audience : uint8_t { kTerminal, kLog, kNobody };
+  using Write = std::function<void(const std::string&)>;
+
+  // On standard error, for `elsewhere` if that is no terminal.
+  explicit ProgressBar(Audience elsewhere = Audience::kNobody);
+  ProgressBar(Audience audience, Write write) : audience_(audience), write_(std::move(write)) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
@@ -25,8 +31,8 @@ class ProgressBar {
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool on_terminal_;
-  bool also_in_logs_;
+  Audience audience_;
+  Write write_;
   bool drawn_ = false;
   std::string stage_;
   Clock::time_point started_;

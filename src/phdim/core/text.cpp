@@ -113,6 +113,10 @@ bool natural_less(std::string_view left, std::string_view right) {
   return left.empty() && right.empty() ? plain_less : left.empty();
 }
 
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array kUnits{"B", "kB", "MB", "GB", "TB", "PB"};
   size_t unit = 0;

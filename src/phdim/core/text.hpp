@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace phdim {
 
@@ -24,6 +25,8 @@ std::string printable(std::string_view text, size_t width = 80);
 
 // Orders runs of digits by their value: step-9 comes before step-10.
 bool natural_less(std::string_view left, std::string_view right);
+
+void add_once(std::vector<std::string>& names, const std::string& name);
 
 std::string format_bytes(double bytes);
 std::string format_duration(double seconds);

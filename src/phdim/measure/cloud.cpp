@@ -20,8 +20,14 @@ const MatrixView& checked(const MatrixView& points) {
 
 Cloud::Cloud(const MatrixView& points, Metric metric, Execution execution, double stretch)
     : execution_(std::move(execution)),
-      matrix_(distance_matrix(checked(points), metric, execution_)),
-      unit_(matrix_.unit() * stretch) {}
+      matrix_(checked(points), metric, execution_),
+      unit_(matrix_.entries().unit() * stretch) {}
+
+const DistanceMatrix& Cloud::matrix() {
+  if (skipped() > 0) neighbours_.reset();
+  matrix_.resolve_all(execution_);
+  return matrix_.entries();
+}
 
 const Tree& Cloud::tree() {
   if (!tree_) {
@@ -51,12 +57,29 @@ std::vector<uint32_t> Cloud::distinct_points() {
 }
 
 void Cloud::for_each_tree(size_t count, const Subset& subset, const TakeTree& take) {
-  if (!neighbours_) neighbours_.emplace(matrix_, execution_);
-  parallel_for(count, execution_, "spanning trees", [&](size_t index) {
-    Tree tree = spanning_tree(matrix_, *neighbours_, subset(index));
-    for (Edge& edge : tree) edge.length *= unit_;
-    take(index, std::move(tree));
-  });
+  std::vector<size_t> open(count);
+  std::iota(open.begin(), open.end(), size_t{0});
+  while (!open.empty()) {  // a tree that uses a lower bound is made again once that tile is exact
+    const Neighbours& neighbours =
+        neighbours_ ? *neighbours_ : neighbours_.emplace(matrix_.entries(), execution_);
+    std::vector<std::vector<Tile>> needed(count);
+    parallel_for(open.size(), execution_, "spanning trees", [&](size_t place) {
+      const size_t index = open[place];
+      Tree tree = spanning_tree(matrix_.entries(), neighbours, subset(index));
+      for (Edge& edge : tree) {
+        if (const Tile tile = Tile::holding(edge.from, edge.to); !matrix_.is_exact(tile))
+          needed[index].push_back(tile);
+        edge.length *= unit_;
+      }
+      if (needed[index].empty()) take(index, std::move(tree));
+    });
+    std::erase_if(open, [&](size_t index) { return needed[index].empty(); });
+    if (open.empty()) break;
+    std::vector<Tile> tiles;
+    for (const std::vector<Tile>& own : needed) tiles.insert(tiles.end(), own.begin(), own.end());
+    neighbours_.reset();
+    matrix_.resolve(std::move(tiles), execution_);
+  }
 }
 
 }  // namespace phdim

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "phdim/measure/distances.hpp"
+#include "phdim/measure/lazy_matrix.hpp"
 #include "phdim/measure/spanning_tree.hpp"
 
 namespace phdim {
@@ -16,12 +16,17 @@ class Cloud {
   // Every length is multiplied by `stretch`: 1 / columns turns a Manhattan sum into a mean.
   Cloud(const MatrixView& points, Metric metric, Execution execution = {}, double stretch = 1);
 
-  [[nodiscard]] size_t size() const { return matrix_.size(); }
+  [[nodiscard]] size_t size() const { return matrix_.entries().size(); }
   [[nodiscard]] const Execution& execution() const { return execution_; }
-  [[nodiscard]] double distance(size_t first, size_t second) const {
-    return matrix_.entry(first, second) * unit_;
+  // The distance from the point before.
+  [[nodiscard]] double step_to(size_t point) const {
+    return matrix_.entries().entry(point, point - 1) * unit_;
   }
-  [[nodiscard]] const DistanceMatrix& matrix() const { return matrix_; }
+  // All distances, of which trees need only some. An entry times unit() is a length.
+  const DistanceMatrix& matrix();
+  [[nodiscard]] double unit() const { return unit_; }
+  // The share of the pairs whose distance has not been needed so far.
+  [[nodiscard]] double skipped() const { return matrix_.skipped(); }
 
   // A minimum spanning tree of all points, shortest edge first.
   const Tree& tree();
@@ -35,7 +40,7 @@ class Cloud {
 
  private:
   Execution execution_;
-  DistanceMatrix matrix_;
+  LazyMatrix matrix_;
   double unit_;
   std::optional<Neighbours> neighbours_;
   std::optional<Tree> tree_;

@@ -188,10 +188,10 @@ void Distances::fill(std::span<const Tile> tiles, DistanceMatrix& matrix,
   });
 }
 
-std::vector<double> Distances::to_anchors(std::span<const uint32_t> anchors,
-                                          const Execution& execution) const {
+std::vector<float> Distances::to_anchors(std::span<const uint32_t> anchors,
+                                         const Execution& execution) const {
   constexpr size_t kRows = 320;
-  std::vector<double> lengths(points_.rows * anchors.size());
+  std::vector<float> lengths(points_.rows * anchors.size());
   parallel_for(divide_up(points_.rows, kRows), execution, "lower bounds", [&](size_t index) {
     Batch batch{.points = {anchors.begin(), anchors.end()}};
     append_points(batch.rows, index * kRows,
@@ -205,15 +205,6 @@ std::vector<double> Distances::to_anchors(std::span<const uint32_t> anchors,
                   });
   });
   return lengths;
-}
-
-DistanceMatrix distance_matrix(const MatrixView& points, Metric metric,
-                               const Execution& execution) {
-  if (metric == Metric::kPrecomputed) return DistanceMatrix::from_square(points, execution);
-  const Distances distances(points, metric, execution);
-  DistanceMatrix matrix = distances.empty_matrix();
-  distances.fill(all_tiles(points.rows), matrix, execution);
-  return matrix;
 }
 
 }  // namespace phdim

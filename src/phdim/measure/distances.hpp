@@ -37,8 +37,8 @@ class Distances {
 
   // The distances from every point to the `anchors`, at [point * anchors + anchor], in the matrix's
   // unit.
-  [[nodiscard]] std::vector<double> to_anchors(std::span<const uint32_t> anchors,
-                                               const Execution& execution) const;
+  [[nodiscard]] std::vector<float> to_anchors(std::span<const uint32_t> anchors,
+                                              const Execution& execution) const;
 
  private:
   MatrixView points_;
@@ -46,9 +46,5 @@ class Distances {
   Coordinates coordinates_;
   double scale_;
 };
-
-// All distances of a cloud.
-DistanceMatrix distance_matrix(const MatrixView& points, Metric metric,
-                               const Execution& execution = {});
 
 }  // namespace phdim

@@ -5,10 +5,10 @@
 namespace phdim {
 
 double lifetime_sum(std::span<const Edge> edges, double alpha, double unit) {
-  double sum = 0;
+  long double sum = 0;  // so that the order of the edges leaves no trace
   for (const Edge& edge : edges)
     sum += alpha == 1 ? edge.length / unit : std::pow(edge.length / unit, alpha);
-  return sum;
+  return static_cast<double>(sum);
 }
 
 Readings read_lifetime_sum(Cloud& cloud, const MeasureOptions& options) {

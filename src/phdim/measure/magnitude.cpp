@@ -17,9 +17,10 @@ constexpr double kSmallestPivot = 1e-12;
 
 void fill_similarities(Eigen::MatrixXd& similarities, Cloud& cloud,
                        std::span<const uint32_t> points, double scale) {
+  const DistanceMatrix& distances = cloud.matrix();
   parallel_for(points.size(), cloud.execution(), "magnitude", [&](size_t column) {
     for (size_t row = 0; row <= column; ++row) {
-      const double exponent = scale * cloud.distance(points[row], points[column]);
+      const double exponent = scale * cloud.unit() * distances.entry(points[row], points[column]);
       // Far below rounding; kept, their products would be subnormal and slow.
       similarities(static_cast<Index>(row), static_cast<Index>(column)) =
           exponent > 100 ? 0 : std::exp(-exponent);

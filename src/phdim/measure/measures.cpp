@@ -42,10 +42,6 @@ Readings read_all(Cloud& cloud, std::span<const std::string> names, const Measur
   return chosen;
 }
 
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
-}
-
 std::vector<std::string> chosen_measures(std::span<const std::string> names) {
   const std::vector<std::string> known = measure_names();
   std::vector<std::string> chosen;

@@ -6,8 +6,7 @@ namespace phdim {
 
 std::vector<double> step_lengths(Cloud& cloud) {
   std::vector<double> lengths;
-  for (size_t point = 1; point < cloud.size(); ++point)
-    lengths.push_back(cloud.distance(point - 1, point));
+  for (size_t point = 1; point < cloud.size(); ++point) lengths.push_back(cloud.step_to(point));
   return lengths;
 }
 

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include "phdim/core/text.hpp"
 #include "phdim/io/table_file.hpp"
 
 namespace phdim {
 namespace {
 
 using Names = std::vector<std::string>;
-
-void add_once(Names& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
-}
 
 Names trainer_measures(const RunSettings& settings) {
   Names names = settings.columns();
