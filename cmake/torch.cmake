@@ -6,8 +6,9 @@ endif()
 
 set(torch_places "")
 if(PHDIM_TORCH_PYTHON)
+  # -E: pip hides the installed packages from a build through PYTHONPATH.
   execute_process(
-    COMMAND ${PHDIM_TORCH_PYTHON} -c
+    COMMAND ${PHDIM_TORCH_PYTHON} -E -c
       "import torch; print(torch.__path__[0], int(torch.compiled_with_cxx11_abi()), sep=';', end='')"
     OUTPUT_VARIABLE torch_facts COMMAND_ERROR_IS_FATAL ANY)
   list(GET torch_facts 0 torch_folder)

@@ -59,7 +59,7 @@ Network::Network(Architecture architecture, Random stream, at::Device device)
   }
 }
 
-at::Tensor Network::forward(at::Tensor inputs, std::vector<at::Tensor>* hidden) const {
+at::Tensor Network::forward(at::Tensor inputs) const {
   at::Tensor values = std::move(inputs);
   for (size_t index = 0; index < architecture_.layers.size(); ++index) {
     const Layer& layer = architecture_.layers[index];
@@ -73,7 +73,6 @@ at::Tensor Network::forward(at::Tensor inputs, std::vector<at::Tensor>* hidden) 
       values = at::max_pool2d(values, dim(layer.pool), dim(layer.pool_stride));
     if (index + 1 == architecture_.layers.size()) break;
     values.relu_();
-    if (hidden != nullptr) hidden->push_back(values);
   }
   return values;
 }

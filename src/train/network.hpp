@@ -20,10 +20,8 @@ class Network {
   // PyTorch's default initialisation: each weight and bias is uniform within ±1/√fan_in.
   Network(Architecture architecture, Random stream, at::Device device);
 
-  // `inputs` are samples × features, or images with their channels last in memory. If `hidden`
-  // is given, it receives the output of each ReLU.
-  [[nodiscard]] at::Tensor forward(at::Tensor inputs,
-                                   std::vector<at::Tensor>* hidden = nullptr) const;
+  // `inputs` are samples × features, or images with their channels last in memory.
+  [[nodiscard]] at::Tensor forward(at::Tensor inputs) const;
 
   // One step of plain SGD on the batch's mean loss.
   void step(const at::Tensor& inputs, const at::Tensor& targets, double learning_rate);

@@ -84,7 +84,7 @@ Eigen::MatrixXd measure_terms(const Sample& sample) {
   Terms terms{array_of(sample.measure)
                   .max(sample.measure[ranking.order[tail]])
                   .min(sample.measure[ranking.order[sample.size() - 1 - tail]])};
-  add_polynomial(terms, ranking, sample.size() >= 30 ? 3 : 1);
+  add_polynomial(terms, ranking, sample.cells.parts.size() >= 30 ? 3 : 1);
   return standardised(terms, sample.size());
 }
 

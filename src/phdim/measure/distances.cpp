@@ -188,10 +188,10 @@ void Distances::fill(std::span<const Tile> tiles, DistanceMatrix& matrix,
   });
 }
 
-std::vector<float> Distances::to_anchors(std::span<const uint32_t> anchors,
-                                         const Execution& execution) const {
+std::vector<double> Distances::to_anchors(std::span<const uint32_t> anchors,
+                                          const Execution& execution) const {
   constexpr size_t kRows = 320;
-  std::vector<float> lengths(points_.rows * anchors.size());
+  std::vector<double> lengths(points_.rows * anchors.size());
   parallel_for(divide_up(points_.rows, kRows), execution, "lower bounds", [&](size_t index) {
     Batch batch{.points = {anchors.begin(), anchors.end()}};
     append_points(batch.rows, index * kRows,

@@ -30,15 +30,16 @@ class Distances {
  public:
   Distances(MatrixView points, Metric metric, const Execution& execution);
 
-  [[nodiscard]] DistanceMatrix empty_matrix() const { return {points_.rows, 1 / scale_}; }
+  [[nodiscard]] double unit() const { return 1 / scale_; }
+  [[nodiscard]] DistanceMatrix empty_matrix() const { return {points_.rows, unit()}; }
   [[nodiscard]] const Coordinates& coordinates() const { return coordinates_; }
 
   void fill(std::span<const Tile> tiles, DistanceMatrix& matrix, const Execution& execution) const;
 
   // The distances from every point to the `anchors`, at [point * anchors + anchor], in the matrix's
   // unit.
-  [[nodiscard]] std::vector<float> to_anchors(std::span<const uint32_t> anchors,
-                                              const Execution& execution) const;
+  [[nodiscard]] std::vector<double> to_anchors(std::span<const uint32_t> anchors,
+                                               const Execution& execution) const;
 
  private:
   MatrixView points_;

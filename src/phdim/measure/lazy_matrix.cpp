@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "phdim/measure/projection.hpp"
+
 namespace phdim {
 namespace {
 
@@ -11,8 +13,8 @@ namespace {
 constexpr size_t kFewestPoints = 1024;
 constexpr size_t kFewestColumns = 2048;
 constexpr int kMostRounds = 24;
-// Three computed distances stand in a bound, each off by up to 1e-5.
-constexpr float kRounding = 4e-5F;
+// Both the projected distance and the true one are computed to within 1e-5.
+constexpr double kRounding = 3e-5;
 
 }  // namespace
 
@@ -35,12 +37,12 @@ LazyMatrix::LazyMatrix(const MatrixView& points, Metric metric, const Execution&
       probes.insert(probes.end(),
                     {Tile::holding(row, row - kNearLag), Tile::holding(row, row - far_lag)});
     fill(probes, execution.silent());
-    const float near = median_at_lag(kNearLag, probes);
-    if (median_at_lag(far_lag, probes) > 2.5F * near) {
-      std::vector<Tile> tiles = write_bounds(near, execution);
+    if (median_at_lag(far_lag, probes) > 2 * median_at_lag(kNearLag, probes)) {
+      write_bounds(*distances_, metric, execution);
+      std::vector<Tile> tiles;
       for (size_t row = 0; row < count; ++row)
         tiles.push_back(Tile::holding(row, row - std::min<size_t>(row, 1)));
-      resolve(std::move(tiles), execution);
+      fill(std::move(tiles), execution);
       return;
     }
   }
@@ -64,47 +66,37 @@ float LazyMatrix::median_at_lag(size_t lag, std::span<const Tile> tiles) const {
   return lengths[lengths.size() / 2];
 }
 
-// With a the anchor nearest to i, d(i, j) ≥ |d(j, a) − d(i, a)|, and the same with i and j
-// exchanged.
-std::vector<Tile> LazyMatrix::write_bounds(float near, const Execution& execution) {
+void LazyMatrix::write_bounds(const Distances& distances, Metric metric,
+                              const Execution& execution) {
   const size_t count = matrix_.size();
-  std::vector<uint32_t> anchors(std::min<size_t>(round_up(count / 40, kStripPoints), 512));
+  std::vector<uint32_t> anchors(kStripPoints * std::clamp<size_t>(count / 2000, 1, 3));
   for (size_t anchor = 0; anchor < anchors.size(); ++anchor)
     anchors[anchor] = static_cast<uint32_t>((2 * anchor + 1) * count / (2 * anchors.size()));
-  const std::vector<float> lengths =
-      distances_ ? distances_->to_anchors(anchors, execution) : std::vector<float>();
-  const auto from = [&](size_t point) {
-    return std::span(lengths).subspan(point * anchors.size(), anchors.size());
-  };
-  std::vector<size_t> nearest(count);
-  std::vector<float> radii(count);
-  for (size_t point = 0; point < count; ++point) {
-    nearest[point] =
-        static_cast<size_t>(std::ranges::min_element(from(point)) - from(point).begin());
-    radii[point] = from(point)[nearest[point]];
-  }
-  const auto gap = [](float first, float second) {
-    return std::abs(first - second) - kRounding * std::max(first, second);
-  };
+  const bool euclidean = metric == Metric::kEuclidean;
+  std::vector<double> squares = distances.to_anchors(anchors, execution);
+  for (double& length : squares) length *= euclidean ? length : 1;
+  const Projection projection = Projection::make(squares, anchors);
+
   std::vector<Tile> tiles = all_tiles(count);
-  std::vector<float> lowest(exact_.size(), INFINITY);
+  std::erase_if(tiles, [&](Tile tile) { return is_exact(tile); });
+  const Distances projected(projection.points, Metric::kEuclidean, execution);
+  projected.fill(tiles, matrix_, execution);
+  lowest_.assign(exact_.size(), INFINITY);
   parallel_for(tiles.size(), execution, "lower bounds", [&](size_t index) {
     const Tile tile = tiles[index];
-    if (is_exact(tile)) return;
     float least = INFINITY;
     for (size_t row = tile.first_row; row < std::min(tile.first_row + kTileSide, count); ++row) {
       float* entries = matrix_.row(row);
       for (size_t point = tile.first_point; point < std::min(tile.first_point + kStripPoints, row);
            ++point) {
-        entries[point] = std::max({0.0F, gap(from(point)[nearest[row]], radii[row]),
-                                   gap(from(row)[nearest[point]], radii[point])});
+        const double bound = std::max(0.0, entries[point] * projected.unit() * (1 - kRounding) -
+                                               projection.errors[row] - projection.errors[point]);
+        entries[point] = static_cast<float>(euclidean ? bound : bound * bound);
         least = std::min(least, entries[point]);
       }
     }
-    lowest[place_of(tile)] = least;
+    lowest_[place_of(tile)] = least;
   });
-  std::erase_if(tiles, [&](Tile tile) { return lowest[place_of(tile)] > 0.7F * near; });
-  return tiles;
 }
 
 void LazyMatrix::fill(std::vector<Tile> tiles, const Execution& execution) {
@@ -114,8 +106,21 @@ void LazyMatrix::fill(std::vector<Tile> tiles, const Execution& execution) {
 }
 
 void LazyMatrix::resolve(std::vector<Tile> tiles, const Execution& execution) {
+  // Where a tree took one bound, the next would take another nearly as low. So those that share
+  // points with it are made exact too, and the later the round, the more of them.
+  const float reach = 0.9F + 0.02F * static_cast<float>(++rounds_);
+  std::vector<float> ceilings(matrix_.size() / kStripPoints + 1, -1);
+  for (const Tile tile : tiles) {
+    for (const size_t first : {tile.first_row, tile.first_point})
+      ceilings[first / kStripPoints] =
+          std::max(ceilings[first / kStripPoints], reach * lowest_[place_of(tile)]);
+  }
+  std::ranges::copy_if(all_tiles(matrix_.size()), std::back_inserter(tiles), [&](Tile tile) {
+    return lowest_[place_of(tile)] <= std::max(ceilings[tile.first_row / kStripPoints],
+                                               ceilings[tile.first_point / kStripPoints]);
+  });
   fill(std::move(tiles), execution);
-  if (++rounds_ > kMostRounds || skipped() < 0.25) resolve_all(execution);
+  if (rounds_ > kMostRounds || skipped() < 0.25) resolve_all(execution);
 }
 
 void LazyMatrix::resolve_all(const Execution& execution) {

@@ -1,5 +1,5 @@
 // Along a trajectory, most pairs of iterates are too far apart to be the edge of any tree. Their
-// entries hold only a lower bound, from the triangle inequality. If a minimum spanning tree of that
+// entries hold only a lower bound, from a Projection. If a minimum spanning tree of that
 // matrix uses no bound, it is one of the true matrix too: the other entries could only grow.
 #pragma once
 
@@ -31,12 +31,12 @@ class LazyMatrix {
   [[nodiscard]] size_t place_of(Tile tile) const;
   [[nodiscard]] float median_at_lag(size_t lag, std::span<const Tile> tiles) const;
   void fill(std::vector<Tile> tiles, const Execution& execution);
-  // Returns the tiles that have a bound below `near`.
-  std::vector<Tile> write_bounds(float near, const Execution& execution);
+  void write_bounds(const Distances& distances, Metric metric, const Execution& execution);
 
   std::optional<Distances> distances_;  // none for a precomputed matrix
   DistanceMatrix matrix_;
   std::vector<uint8_t> exact_;
+  std::vector<float> lowest_;  // bound in each tile
   size_t tile_count_ = 1;
   size_t pending_ = 0;
   int rounds_ = 0;

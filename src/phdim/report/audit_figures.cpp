@@ -104,7 +104,7 @@ std::string null_panel(const NullPanel& panel) {
   return axis('x',
               fmt::format("observed {:.3f}, p = {}", observed,
                           p_value_text(test.p_value.value_or(1))),
-              {test.null.low, test.null.high, observed, 0}) +
+              {test.null.low, test.null.high, observed}) +
          gnuplot_array("X", x) + gnuplot_array("Y", y) +
          fmt::format(
              "set title {0} offset 0,-0.6\nset arrow 1 from {1:e}, graph 0 to {1:e}, graph 1 "

@@ -209,7 +209,7 @@ class Writer {
           for (const SheetColumn& test : tests) {
             const Finding& finding =
                 audit_.find(measure->name, test.statistic, subgroup(group, level));
-            if (finding.p_value)
+            if (finding.null.counts.size() > 1)
               panels.push_back({test.title + (level.empty() ? "" : ", " + level), &finding});
           }
         }
@@ -233,8 +233,8 @@ class Writer {
 Page audit_report(const Audit& audit, const std::string& subject,
                   const std::vector<std::string>& alerts) {
   Page page("Do these measures predict generalization?");
-  page.paragraph(fmt::format("{}: {}. The gap is {}.", subject, describe_runs(audit.runs),
-                             audit.runs.gap.name));
+  page.paragraph(fmt::format("{}: {}. The generalization gap is taken from “{}”.", subject,
+                             describe_runs(audit.runs), audit.runs.gap.name));
   for (const std::string& alert : alerts) page.alert(alert);
   Writer writer(audit, page);
   writer.verdicts();

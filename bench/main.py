@@ -1,0 +1,39 @@
+"""Times phdim beside its peers, checks that their answers agree, and prints a Markdown table."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import audits
+import clouds
+import runs
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        runs.california,
+        runs.mnist,
+        runs.models,
+        clouds.shapes,
+        clouds.small,
+        clouds.large,
+        clouds.recorder,
+        audits.permutations,
+        audits.audits,
+    )
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
+parser.add_argument(
+    "--data-dir", type=Path, required=True, help="holds california/cal_housing.data and mnist/*.gz"
+)
+arguments = parser.parse_args()
+data_dir = arguments.data_dir.resolve()
+
+print("| work | peer | peer, s | phdim, s | ratio | |\n|---|---|--:|--:|--:|---|")
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    for name in arguments.parts or PARTS:
+        PARTS[name](data_dir)

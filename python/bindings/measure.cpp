@@ -1,0 +1,119 @@
+#include <nanobind/ndarray.h>
+
+#include <mutex>
+
+#include "bindings.hpp"
+#include "phdim/core/text.hpp"
+#include "phdim/io/recording_file.hpp"
+#include "phdim/measure/measures.hpp"
+#include "phdim/measure/recorder.hpp"
+#include "phdim/report/measure_output.hpp"
+#include "phdim/run/result.hpp"
+
+namespace phdim {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An array and the name of its type: NumPy has no bfloat16, which therefore comes as 16-bit words.
+using Matrix = std::pair<nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>, std::string>;
+
+MatrixView view_of(const Matrix& matrix) {
+  static const Names names{"float16", "bfloat16", "float32", "float64", "int8",   "int16",
+                           "int32",   "int64",    "uint8",   "uint16",  "uint32", "uint64"};
+  const auto& [array, name] = matrix;
+  MatrixView view = MatrixView::row_major(
+      array.data(), static_cast<ElementType>(require_name(name, names, "element type")),
+      array.shape(0), array.shape(1));
+  view.row_stride = array.stride(0) * view.column_stride;
+  view.column_stride *= array.stride(1);
+  return view;
+}
+
+// A recorder, or a saved recording, that several Python threads may share.
+class Trajectory {
+ public:
+  Trajectory(size_t iterates, const std::string& memory_budget, size_t train_samples, uint64_t seed,
+             int threads)
+      : recorder_({iterates, parse_bytes(memory_budget), train_samples, seed}, {threads}) {}
+  explicit Trajectory(const fs::path& path) : opened_(open_recording(path)) {}
+
+  void add(const std::vector<Matrix>& parameters, const std::optional<Matrix>& losses) {
+    std::vector<MatrixView> views(parameters.size());
+    std::ranges::transform(parameters, views.begin(), view_of);
+    const MatrixView loss_view = losses ? view_of(*losses) : MatrixView();
+    const nb::gil_scoped_release released;
+    const std::lock_guard lock(mutex_);
+    recorder_.add(views, loss_view);
+  }
+
+  size_t size() {
+    const nb::gil_scoped_release released;
+    const std::lock_guard lock(mutex_);
+    return opened_ ? opened_->weights.rows : recorder_.size();
+  }
+
+  // Calls use(the recording, an execution) without the GIL.
+  template <class Use>
+  auto with(int threads, const Use& use) {
+    LongWork work(threads);
+    const std::lock_guard lock(mutex_);
+    return use(opened_ ? *opened_ : recorder_.recording(), work.execution());
+  }
+
+ private:
+  std::mutex mutex_;
+  Recorder recorder_;
+  std::optional<Recording> opened_;
+};
+
+std::string measure(const Matrix& matrix, const std::string& metric, const Names& names,
+                    const MeasureOptions& options, int threads) {
+  const MatrixView points = view_of(matrix);
+  LongWork work(threads);
+  return measurement_json(
+             {points.rows, points.columns,
+              measure_points(points, metric_named(metric), names, options, work.execution())})
+      .dump();
+}
+
+void bind_trajectory(nb::module_& module) {
+  nb::class_<Trajectory>(module, "Trajectory")
+      .def(nb::init<size_t, const std::string&, size_t, uint64_t, int>())
+      .def(nb::init<const fs::path&>())
+      .def("add", &Trajectory::add, nb::arg("parameters"), nb::arg("losses").none())
+      .def("size", &Trajectory::size)
+      .def("save",
+           [](Trajectory& self, const fs::path& path) {
+             self.with(1, [&](const Recording& recording, const Execution&) {
+               save_recording(path, recording);
+             });
+           })
+      .def("measures",
+           [](Trajectory& self, const Names& names, const MeasureOptions& options, int threads) {
+             return self.with(threads, [&](const Recording& recording, const Execution& execution) {
+               return json_text(measure_columns(
+                   measure_recording(recording, names, options, execution), recording));
+             });
+           })
+      .def("measure_and_keep",
+           [](Trajectory& self, const std::string& settings, const fs::path& result, int threads) {
+             return self.with(threads, [&](const Recording& recording, const Execution& execution) {
+               return json_text(measure_and_keep(recording, readout_settings(parse_json(settings)),
+                                                 result, execution));
+             });
+           });
+}
+
+}  // namespace
+
+void bind_measures(nb::module_& module) {
+  nb::class_<MeasureOptions>(module, "MeasureOptions")
+      .def(nb::init<double, int, std::optional<double>, uint64_t>(), nb::arg("alpha"),
+           nb::arg("draws"), nb::arg("scale").none(), nb::arg("seed"));
+  module.def("measure", measure);
+  module.def("measure_names", measure_names);
+  bind_trajectory(module);
+}
+
+}  // namespace phdim

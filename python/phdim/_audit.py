@@ -1,0 +1,120 @@
+"""Whether measures predict the gap, or only echo the hyperparameters."""
+
+import json
+from collections.abc import Mapping
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any
+
+from phdim import _core
+from phdim._arguments import Names, names_of, seed_of, threads_of, whole
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Audit:
+    """What an audit found.
+
+    Attributes:
+        findings: a frame of measure, statistic, group, value, low, high, p_value, n and more.
+        verdicts: a frame of measure, group, verdict, reason and adjusted_p_value.
+        notes: what was chosen, and what was left out.
+    """
+
+    def __init__(self, found: _core.Audit, subject: str) -> None:
+        import pandas  # here, since it takes longer to load than all the rest
+
+        self._found = found
+        self._subject = subject
+        document = self.to_dict()
+        self.findings: DataFrame = pandas.DataFrame(document["findings"]).astype(
+            dict.fromkeys(["value", "low", "high", "p_value"], float)
+        )
+        self.verdicts: DataFrame = pandas.DataFrame(document["verdicts"])
+        self.notes: list[str] = document["notes"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `phdim audit --json` prints."""
+        return dict(json.loads(self._found.json()))
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        """Writes the HTML report, and in a folder beside it each figure and table."""
+        self._found.save_report(path, self._subject)
+
+    def __repr__(self) -> str:
+        return self._found.text()
+
+    def _repr_html_(self) -> str:
+        return self._found.html()
+
+
+def _cell_text(cell: Any) -> str:
+    if getattr(cell, "shape", None) == ():  # a tensor prints only four digits
+        cell = cell.item()
+    return "" if cell is None else str(cell)
+
+
+def _table_of(table: Any) -> _core.Table:
+    if isinstance(table, str | PathLike):
+        return _core.read_table(table)
+    import pandas
+
+    if not isinstance(table, pandas.DataFrame | Mapping | list | tuple):
+        raise ValueError(f"found {type(table).__name__}, expected a frame, a list or a path")
+    frame = pandas.DataFrame(table)
+    if len(frame) == 0:
+        raise ValueError("the table has no rows")
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    return _core.table_of(
+        [(str(name), [_cell_text(cell) for cell in cells]) for name, cells in frame.items()]
+    )
+
+
+def audit(
+    table: Any,
+    gap: Names,
+    hyper: Names,
+    *,
+    measures: Names = None,
+    control: Names = None,
+    within: str | None = None,
+    by: str | None = None,
+    sweep: str | None = None,
+    replicate: str | None = None,
+    converged_only: bool = False,
+    permutations: int = 9999,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Audit:
+    """Audits a table with one trained model a row.
+
+    Args:
+        table: a pandas frame, a list of dicts, a dict of columns, or the path of a file.
+        gap: its column, or two whose absolute difference it is.
+        hyper: the hyperparameters.
+        measures: by default every other numeric column.
+        control: what the paper's test regresses on; by default the learning rate.
+        within: the tests are repeated at each of its levels; by default the batch size.
+        by: the whole audit is repeated at each of its levels.
+        sweep: the report plots means against it.
+        replicate: the column that labels repeats; by default seed.
+        converged_only: keep only rows whose status is ok.
+        permutations: for each test.
+        seed: of the permutations and the bootstrap.
+        threads: by default all cores. It changes no result.
+    """
+    options = _core.AuditOptions(
+        names_of(gap),
+        names_of(hyper),
+        names_of(measures),
+        names_of(control),
+        within or "",
+        by or "",
+        sweep or "",
+        replicate or "",
+        bool(converged_only),
+        whole("permutations", permutations),
+        seed_of(seed),
+    )
+    subject = fspath(table) if isinstance(table, str | PathLike) else "The table"
+    return Audit(_core.audit(_table_of(table), options, threads_of(threads)), subject)

@@ -1,0 +1,67 @@
+"""The trainer's side of a study, which starts each run as COMMAND settings.json result.json."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from phdim._recorder import Recording
+
+
+def plain(value: Any) -> Any:
+    """What JSON can hold of an array, a tensor, a range or a path."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+class Run:
+    """One run of a study whose spec names your script as its `command`.
+
+    Attributes:
+        settings: the spec's [run], and this run's values from [grid].
+        folder: this run's own. It outlives an interruption, so checkpoints belong there.
+    """
+
+    def __init__(self, arguments: Sequence[str] | None = None) -> None:
+        arguments = sys.argv[1:] if arguments is None else arguments
+        if len(arguments) < 2:
+            raise ValueError("expected the arguments settings.json result.json from `phdim study`")
+        self._result = Path(arguments[-1]).absolute()
+        self.settings: dict[str, Any] = json.loads(Path(arguments[-2]).read_bytes())
+        self.folder: Path = self._result.parent
+
+    def finish(
+        self,
+        gap: Any,
+        *,
+        recorder: Recording | None = None,
+        measures: Mapping[str, Any] | None = None,
+        status: str = "ok",
+        **columns: Any,
+    ) -> None:
+        """Writes the result.
+
+        Args:
+            gap: the generalization gap. None or NaN marks the run as diverged.
+            recorder: is measured as the spec's `measures` say, and stored as its `keep` says.
+            measures: your own, which are audited too.
+            status: ok, max_steps, diverged or failed.
+            columns: go into the table, and are not audited.
+        """
+        recorded = {}
+        if recorder is not None and status in ("ok", "max_steps"):
+            cores = int(os.environ.get("PHDIM_CORES", 0))
+            settings = json.dumps(self.settings)
+            recorded = json.loads(
+                recorder._trajectory.measure_and_keep(settings, self._result, cores)
+            )
+        result = {
+            "status": status,
+            "gap": gap,
+            **columns,
+            "measures": recorded | {**(measures or {})},
+        }
+        self._result.write_text(json.dumps(result, default=plain))

@@ -1,0 +1,103 @@
+"""Training trajectories."""
+
+import json
+from os import PathLike
+from typing import Any
+
+from phdim import _arguments, _core
+
+
+class Recording:
+    """A trajectory that can be measured: a `Recorder`, or what `open_recording` gives."""
+
+    def __init__(self, trajectory: _core.Trajectory) -> None:
+        self._trajectory = trajectory
+
+    def measures(
+        self,
+        measures: _arguments.Names = None,
+        *,
+        alpha: float = 1.0,
+        draws: int = 4,
+        scale: float | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> dict[str, Any]:
+        """The measures, keyed like a study's results.csv.
+
+        A name from `measure_names()` gives NAME_euclidean, of the weights, and with recorded losses
+        NAME_loss. The default is ph_dimension; weight_norm and step_size always come. An undefined
+        value is None, with NAME_reason beside it. `sketched` and `loss_subset` say whether the
+        memory budget was exceeded. `scale` is by default the root of the training samples.
+        """
+        text = self._trajectory.measures(
+            _arguments.names_of(measures),
+            _arguments.measure_options(alpha, draws, scale, seed),
+            _arguments.threads_of(threads),
+        )
+        return dict(json.loads(text))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a safetensors file for `open_recording` and `phdim measure`."""
+        self._trajectory.save(path)
+
+    def __len__(self) -> int:
+        return self._trajectory.size()
+
+    def __repr__(self) -> str:
+        return f"<phdim.{type(self).__name__} of {len(self)} iterates>"
+
+
+class Recorder(Recording):
+    """Follows your training, and keeps its latest `iterates` steps.
+
+    Args:
+        iterates: dimensions compare only at an equal number of them.
+        memory_budget: bytes, or text like "8GB". Within it the trajectory is exact. Beyond it the
+            weights are sketched, a fixed subset of the losses is kept, and 5,000 iterates take at
+            most 0.5 GB.
+        train_samples: sets the magnitude's scale. By default, the number of losses.
+        seed: of the sketch and the subset.
+        threads: by default all cores. It changes no result.
+    """
+
+    def __init__(
+        self,
+        iterates: int = 5000,
+        *,
+        memory_budget: float | str = "4GB",
+        train_samples: int = 0,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(
+            _core.Trajectory(
+                _arguments.whole("iterates", iterates),
+                str(memory_budget),
+                _arguments.whole("train_samples", train_samples, 0, 10**15),
+                _arguments.seed_of(seed),
+                _arguments.threads_of(threads),
+            )
+        )
+
+    def add(self, parameters: Any, losses: Any = None) -> None:
+        """Adds one iterate. Call it after each step.
+
+        Args:
+            parameters: a `torch.nn.Module` (its trainable parameters), an array, or lists or dicts
+                of arrays, on any device.
+            losses: the loss of each sample of one fixed set, never of the current batch: an array,
+                or a list of its pieces.
+
+        Raises:
+            ValueError: if a count has changed or a value is not finite. Earlier steps stay.
+        """
+        self._trajectory.add(
+            [_arguments.row_of(tensor) for tensor in _arguments.tensors_of(parameters)],
+            None if losses is None else _arguments.row_of(losses),
+        )
+
+
+def open_recording(path: str | PathLike[str]) -> Recording:
+    """Opens what `Recorder.save` wrote, or what a study kept of a run."""
+    return Recording(_core.Trajectory(path))

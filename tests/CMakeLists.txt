@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(phdim-tests ${sources} audit/simulation.cpp fuzz/parsers.cpp)
+target_include_directories(phdim-tests PRIVATE .)
+target_link_libraries(phdim-tests PRIVATE
+  phdim::study phdim_data phdim_fcn rapidcheck GTest::gtest_main GTest::gmock)
+add_test(NAME phdim-tests COMMAND phdim-tests)
+set_property(SOURCE fuzz/corpus_test.cpp PROPERTY
+  COMPILE_DEFINITIONS PHDIM_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
+
+add_executable(phdim-fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/parsers.cpp)
+target_include_directories(phdim-fuzz PRIVATE .)
+target_link_libraries(phdim-fuzz PRIVATE phdim::study phdim_data)
+target_link_options(phdim-fuzz PRIVATE -fsanitize=fuzzer)
+# Only the parsers guide the fuzzer: its counters would slow the kernels a hundredfold.
+if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
+  foreach(target phdim_io phdim_run phdim_study phdim_data)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+endif()

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+import phdim
+import support
+
+random = np.random.default_rng(0)
+WALK = random.normal(size=(300, 40)).astype("f4").cumsum(0)
+LOSSES = random.random((300, 25)).astype("f4")
+
+
+def recorded(weights, losses=None, **options):
+    recorder = phdim.Recorder(**{"iterates": len(weights)} | options)
+    for step, row in enumerate(weights):
+        recorder.add(row, None if losses is None else losses[step])
+    return recorder
+
+
+def test_the_measures_are_those_of_the_latest_iterates():
+    found = recorded(WALK, LOSSES, iterates=200).measures(phdim.measure_names())
+    of_weights = phdim.measure(WALK[100:], phdim.measure_names(), scale=5)
+    of_losses = phdim.measure(LOSSES[100:] / 25, phdim.measure_names(), "manhattan", scale=5)
+    for suffix, expected in [("euclidean", of_weights), ("loss", of_losses)]:
+        expected["ph_dimension"] = expected["ph_dimension"]["value"]
+        for name in set(phdim.measure_names()) - {"step_size"}:
+            assert found[f"{name}_{suffix}"] == pytest.approx(expected[name], rel=1e-5)
+    assert (found["step_size"], found["sketched"]) == (of_weights["step_size"], False)
+
+
+def test_lists_and_dicts_of_arrays():
+    pieces = [{"b": [row[4:8].reshape(2, 2), row[8:]], "a": row[:4]} for row in WALK]
+    batches = [[row[:16], row[16:]] for row in LOSSES]
+    assert recorded(pieces, batches).measures() == recorded(WALK, LOSSES.tolist()).measures()
+
+
+def test_a_bad_step_is_refused_and_the_earlier_ones_stay():
+    recorder = recorded(WALK, LOSSES)
+    before = recorder.measures()
+    for weights, losses, message in [
+        (WALK[0, 1:], LOSSES[0], "step 301: found 39 parameters"),
+        (WALK[0] * np.nan, LOSSES[0], "step 301: parameter 1 is"),
+        (WALK[0], LOSSES[0] + np.inf, "step 301: loss 1 is inf"),
+        (WALK[0], None, "step 301: found 0 losses"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            recorder.add(weights, losses)
+    assert recorder.measures() == before
+
+
+def test_a_recording_is_saved_and_reopened():
+    recorder = recorded(WALK, LOSSES)
+    recorder.save("walk.safetensors")
+    found = phdim.open_recording("walk.safetensors").measures()
+    assert found == recorder.measures()
+    assert (
+        support.answer("measure", "walk.safetensors")["ph_dimension_loss"]["value"]
+        == found["ph_dimension_loss"]
+    )
+
+
+def test_weights_too_coarse_for_their_steps():
+    found = recorded((1 + 1e-4 * WALK).astype("f2")).measures()
+    assert (found["ph_dimension_euclidean"], found["ph_dimension_euclidean_status"]) == (
+        None,
+        "too_coarse",
+    )
+    assert recorded(1 + 1e-4 * WALK).measures()["ph_dimension_euclidean_status"] == "ok"
+
+
+def test_the_sketch_of_a_real_trajectory():
+    from safetensors.numpy import load_file
+
+    settings = {"train_samples": 2000, "width": 32, "max_steps": 2000, "iterates": 1500}
+    exact = support.train(dataset="fashion-mnist", batch_size=32, keep=["trajectory"], **settings)[
+        "measures"
+    ]
+    kept = load_file("result.trajectory.safetensors")
+    found = recorded(kept["weights"], kept["losses"], memory_budget="20MB").measures()
+    assert (
+        found["sketched"] and found["loss_subset"] and found["weight_norm"] == exact["weight_norm"]
+    )
+    for name in ("ph_dimension_euclidean", "ph_dimension_loss", "step_size"):
+        assert found[name] == pytest.approx(exact[name], rel=0.02)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("kind", ["float32", "float16", "bfloat16"])
+def test_a_module(kind):
+    import torch
+
+    model = torch.nn.Sequential(torch.nn.Conv2d(2, 3, 2), torch.nn.BatchNorm2d(3))
+    model.to(getattr(torch, kind), memory_format=torch.channels_last)
+    recorders = [phdim.Recorder() for _ in range(4)]
+    for _ in range(30):
+        model.apply(lambda layer: getattr(layer, "reset_parameters", list)())
+        flat = torch.cat([tensor.flatten() for tensor in model.parameters()]).float()
+        for recorder, form in zip(
+            recorders, (flat, model, model.parameters(), model.state_dict()), strict=True
+        ):
+            recorder.add(form)
+    steps = [recorder.measures()["step_size"] for recorder in recorders]
+    assert steps == pytest.approx([steps[0]] * 4) and steps[0] > 0
