@@ -37,7 +37,7 @@ def whole_run(data_dir, dataset, rate, batch, steps, iterates):
     row(f"{dataset}: recording", "PyTorch", recording, spent["recording"])
     row(f"{dataset}: measuring", "scikit-learn + giotto-ph", measuring, spent["measuring"])
     needed = weights.nbytes + losses.nbytes + 2 * 4 * iterates**2
-    memory = f"{ours['memory'] / 1e9:.2f} GB, {ours['memory'] / needed:.2f}× the trajectory and two matrices"
+    memory = f"{ours['memory'] / 1e9:.2f} GB, {ours['memory'] / needed:.2f}× the floor"
     row(
         f"**whole run**: {name}",
         "that pipeline",
@@ -91,7 +91,7 @@ def mnist(data_dir):
 
 
 def models(_):
-    """One core each, on made-up data of each model's shape, which gives both sides the same work."""
+    """One core each, on the same made-up data of each model's shape."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     random = np.random.default_rng(0)

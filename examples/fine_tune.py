@@ -1,6 +1,7 @@
-"""Fine-tunes a pretrained ResNet-18 on scikit-learn's digits. Needs `pip install timm scikit-learn`.
+"""Fine-tunes a pretrained ResNet-18 on scikit-learn's digits.
 
-Its 11 million weights exceed the recorder's memory budget, so they are sketched.
+Its 11 million weights exceed the recorder's memory budget, so they are sketched. This needs
+`pip install timm scikit-learn`.
 """
 
 import timm

@@ -83,7 +83,8 @@ def study(
         folder, os.fspath(data_dir), _programs(), whole("jobs", jobs), bool(slurm)
     )
     summary, found = _core.study(os.fspath(spec), _assignments(overrides), options)
-    return Study(folder, json.loads(summary), found and Audit(found, os.fspath(spec)))
+    audit = None if found is None else Audit(found, os.fspath(spec))
+    return Study(folder, json.loads(summary), audit)
 
 
 def dry_run(
