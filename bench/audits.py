@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from timing import command, require_agreement, row, timed
+from timing import command, require_agreement, row, stages, timed
 
 random = np.random.default_rng(0)
 
@@ -14,11 +14,7 @@ def permutations(_):
 
     lr, gap, measure = random.normal(size=(3, 360)).cumsum(0)
     pd.DataFrame({"lr": lr, "gap": gap, "measure": measure}).to_csv("table.csv")
-    report, _ = command("phdim-stages", "--benchmark_format=json", "table.csv")
-    ours = {
-        entry["name"]: (entry["real_time"] / 1e9, entry["value"]) for entry in report["benchmarks"]
-    }
-    print(f"<!-- the float32 peak of one core is {ours['peak'][1] / 1e9:.0f} GFLOP/s -->")
+    ours = stages("table.csv")
 
     def compare(name, count, peer, seconds, value):
         require_agreement(name, ours[name][1], value, 1e-5)

@@ -41,7 +41,9 @@ def small(_):
     from skdim.id import PH
 
     points = gaussian(500, 8) @ gaussian(8, 768)
-    peer = PH(n_range_min=100, n_range_max=480, range_type="num", nsteps=20, subsamples=4, random_state=0)
+    peer = PH(
+        n_range_min=100, n_range_max=480, range_type="num", nsteps=20, subsamples=4, random_state=0
+    )
     theirs, _ = timed(peer.fit, points, repeats=3)
     ours, found = timed(phdim.ph_dimension, points, repeats=3)
     require_agreement("small cloud", found.value, peer.dimension_, 0.15)

@@ -8,12 +8,15 @@ from pathlib import Path
 import audits
 import clouds
 import runs
+from timing import peak
 
 PARTS = {
     part.__name__: part
     for part in (
         runs.california,
         runs.mnist,
+        runs.cnn,
+        runs.short_run,
         runs.models,
         clouds.shapes,
         clouds.small,
@@ -27,11 +30,12 @@ PARTS = {
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
 parser.add_argument(
-    "--data-dir", type=Path, required=True, help="holds california/cal_housing.data and mnist/*.gz"
+    "--data-dir", type=Path, required=True, help="holds california/, mnist/ and cifar100/"
 )
 arguments = parser.parse_args()
 data_dir = arguments.data_dir.resolve()
 
+print(f"The float32 peak of the cores is {peak() / 1e9:.0f} GFLOP/s.\n")
 print("| work | peer | peer, s | phdim, s | ratio | |\n|---|---|--:|--:|--:|---|")
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)

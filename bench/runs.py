@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.numpy import load_file
 from torch.utils.data import TensorDataset
 
 import phdim
 import pipeline
 from models import make_model
-from timing import command, phdim_train, require_agreement, row, timed
+from timing import command, phdim_train, require_agreement, row, share_of_peak, timed
 
 
 def whole_run(data_dir, dataset, rate, batch, steps, iterates):
@@ -34,7 +35,8 @@ def whole_run(data_dir, dataset, rate, batch, steps, iterates):
 
     measuring = dimension(dataset, weights, "euclidean") + dimension(dataset, losses, "manhattan")
     row(f"{dataset}: training", "PyTorch", stepping, spent["training"])
-    row(f"{dataset}: recording", "PyTorch", recording, spent["recording"])
+    share = share_of_peak(2 * weights.shape[1] * losses.size, spent["recording"])
+    row(f"{dataset}: recording", "PyTorch", recording, spent["recording"], share)
     row(f"{dataset}: measuring", "scikit-learn + giotto-ph", measuring, spent["measuring"])
     needed = weights.nbytes + losses.nbytes + 2 * 4 * iterates**2
     memory = f"{ours['memory'] / 1e9:.2f} GB, {ours['memory'] / needed:.2f}× the floor"
@@ -81,13 +83,47 @@ def fastest_product(points):
     return min(timed(lambda x: x @ x.T, matrix)[0] for matrix in (points, torch.from_numpy(points)))
 
 
+def cnn(data_dir):
+    """The weights of a narrow CNN on 500 CIFAR-100 images."""
+    phdim_train(
+        "--data-dir",
+        data_dir,
+        keep=["trajectory"],
+        dataset="cifar100",
+        model="cnn",
+        width=8,
+        train_samples=500,
+        learning_rate=0.03,
+        batch_size=16,
+        max_steps=3000,
+        iterates=5000,
+        loss_samples=16,
+    )
+    dimension("cnn", load_file("result.trajectory.safetensors")["weights"], "euclidean")
+
+
+def short_run(data_dir):
+    """phdim's side of `california`, with 500 iterates."""
+    ours = phdim_train(
+        "--data-dir", data_dir, learning_rate=0.004, batch_size=99, max_steps=4000, iterates=500
+    )
+    seconds = ours["seconds"]["recording"]
+    row(
+        "california: recording 500 iterates",
+        None,
+        0,
+        seconds,
+        share_of_peak(2 * 122_601 * 16_512 * 500, seconds),
+    )
+
+
 def california(data_dir):
     whole_run(data_dir, "california", 0.004, 99, 16_000, 5000)
 
 
 def mnist(data_dir):
-    """The paper's check run, with both phases cut to a twentieth."""
-    whole_run(data_dir, "mnist", 0.055, 121, 650, 250)
+    """The paper's check run, with both phases cut to a fifth."""
+    whole_run(data_dir, "mnist", 0.055, 121, 2600, 1000)
 
 
 def models(_):

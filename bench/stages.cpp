@@ -1,4 +1,4 @@
-// What no command times alone: the peak of one core, and single permutation tests.
+// What no command times alone: the peak of the cores, and single permutation tests.
 #include <benchmark/benchmark.h>
 
 #undef HWY_TARGET_INCLUDE
@@ -33,6 +33,8 @@ double multiply_and_add(float factor) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+#include <atomic>
+
 #include "phdim/audit/cmi.hpp"
 #include "phdim/audit/correlation.hpp"
 #include "phdim/io/table_file.hpp"
@@ -40,12 +42,17 @@ HWY_AFTER_NAMESPACE();
 namespace phdim {
 HWY_EXPORT(multiply_and_add);
 
+void peak(benchmark::State& state) {
+  std::atomic<double> operations = 0;
+  while (state.KeepRunning()) {
+    parallel_for(16 * static_cast<size_t>(Execution().thread_count()), {}, "",
+                 [&](size_t) { operations += HWY_DYNAMIC_DISPATCH(multiply_and_add)(0.5F); });
+  }
+  state.counters["value"] = {operations, benchmark::Counter::kIsRate};
+}
+BENCHMARK(peak)->UseRealTime();
+
 void add_benchmarks(const Sample& sample) {
-  benchmark::RegisterBenchmark("peak", [](benchmark::State& state) {
-    double operations = 0;
-    while (state.KeepRunning()) operations += HWY_DYNAMIC_DISPATCH(multiply_and_add)(0.5F);
-    state.counters["value"] = {operations, benchmark::Counter::kIsRate};
-  });
   const auto add_test = [](const char* name, const std::function<Finding()>& test) {
     benchmark::RegisterBenchmark(name, [test](benchmark::State& state) {
       while (state.KeepRunning()) state.counters["value"] = test().value.value_or(0);
@@ -60,10 +67,10 @@ void add_benchmarks(const Sample& sample) {
 
 }  // namespace phdim
 
-// The argument is a table with the columns lr, gap and measure.
+// The tests need a table with the columns lr, gap and measure as the argument.
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (argc != 2) return 2;
+  if (argc != 2) return benchmark::RunSpecifiedBenchmarks() == 0 ? 1 : 0;
   const auto runs =
       phdim::Runs::from_table(phdim::read_table(argv[1]), {.gap = {"gap"}, .hyper = {"lr"}});
   const phdim::Sample sample(runs, runs.measures.at(0), phdim::first_rows(runs.size()));

@@ -1,5 +1,6 @@
 """Clocks, phdim's programs, and the rows of the result."""
 
+import functools
 import json
 import subprocess
 import time
@@ -22,6 +23,24 @@ def command(*words):
     if done.returncode != 0:
         raise RuntimeError(done.stderr)
     return json.loads(done.stdout or "null"), 1024 * int(done.stderr.split()[-1])
+
+
+def stages(*arguments):
+    """The seconds and the value of each benchmark of stages.cpp."""
+    report, _ = command("phdim-stages", "--benchmark_format=json", *arguments)
+    return {
+        entry["name"]: (entry["real_time"] / 1e9, entry["value"]) for entry in report["benchmarks"]
+    }
+
+
+@functools.cache
+def peak():
+    """Of all cores, in float32 operations a second."""
+    return stages()["peak/real_time"][1]
+
+
+def share_of_peak(operations, seconds):
+    return f"{operations / seconds / peak():.0%} of the peak"
 
 
 def phdim_train(*options, **settings):
