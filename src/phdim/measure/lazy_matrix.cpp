@@ -10,7 +10,7 @@ namespace phdim {
 namespace {
 
 // Below these sizes, all distances cost less than the extra rounds of trees.
-constexpr size_t kFewestPoints = 1024;
+constexpr size_t kFewestPoints = 512;
 constexpr size_t kFewestColumns = 2048;
 constexpr int kMostRounds = 24;
 // Both the projected distance and the true one are computed to within 1e-5.
