@@ -148,3 +148,13 @@ def test_threads_change_no_bit():
     assert audit(grid(), "--threads=1", permutations=2999) == audit(
         grid(), "--threads=3", permutations=2999
     )
+
+
+def test_a_word_among_a_hyperparameters_numbers():
+    frame = grid().astype({"batch_size": object})
+    notes = audit(frame.replace({"batch_size": {128: "full"}}))["notes"]
+    assert any("batch_size mixes numbers and text" in note for note in notes)
+    frame.loc[0, "batch_size"] = "about 32"
+    frame.to_csv("slip.csv", index=False)
+    message = refusal("audit", "slip.csv", "--gap=gap", "--hyper=lr,batch_size")
+    assert "line 2, column 'batch_size': found 'about 32'" in message

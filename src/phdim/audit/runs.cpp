@@ -105,6 +105,22 @@ Series measure_series(const Table& table, const Column& column, const Rows& rows
   return series;
 }
 
+// Among numbers, a word that recurs is a level, such as batch_size = full. A lone one is a slip.
+void check_words_among_numbers(const Table& table, const Column& column, const Rows& rows,
+                               Notes& notes) {
+  Rows words = rows;
+  std::erase_if(words, [&](uint32_t row) { return !std::isnan(column.numbers[row]); });
+  if (words.empty() || words.size() == rows.size()) return;
+  const std::string place = table.place(words.front());
+  const std::string word = printable(column.text[words.front()]);
+  if (words.size() == 1 && rows.size() >= 20)
+    refuse("{}, column '{}': found '{}', expected a number as in every other row", place,
+           printable(column.name), word);
+  notes.push_back(fmt::format(
+      "{} mixes numbers and text ({} has '{}'), so its levels are taken to have no order.",
+      column.name, place, word));
+}
+
 void note_gaps_in_grid(const Runs& runs, const Partition& cells, Notes& notes) {
   double full = 1;
   for (const Factor& factor : runs.hyper) full *= static_cast<double>(factor.labels.size());
@@ -174,6 +190,7 @@ Runs Runs::from_table(const Table& table, const AuditOptions& options) {
     runs.test_accuracy = {accuracy->name, pick(accuracy->numbers, rows)};
 
   for (const Column* column : roles.hyper) {
+    check_words_among_numbers(table, *column, rows, runs.notes);
     const size_t place = runs.hyper.size();
     const size_t levels = runs.hyper.emplace_back(Factor::of(*column, rows)).labels.size();
     const bool asked_to_split =
