@@ -40,6 +40,8 @@ if(EXISTS ${torch_libraries}/libtorch_cuda.so)
   target_link_libraries(phdim_torch INTERFACE
     "-Wl,--push-state,--no-as-needed,${torch_libraries}/libtorch_cuda.so,--pop-state")
 endif()
+target_compile_options(phdim_torch INTERFACE
+  "SHELL:-include \"${PROJECT_SOURCE_DIR}/src/train/clang14_vector.hpp\"")
 # Debian's headers log through glog.
 file(STRINGS ${torch_include}/c10/macros/cmake_macros.h torch_uses_glog REGEX "^#define C10_USE_GLOG")
 if(torch_uses_glog)

@@ -20,3 +20,7 @@ if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()
+
+# For the linter. The tests build this example against the installed package.
+add_executable(random_walk EXCLUDE_FROM_ALL ../examples/cpp/random_walk.cpp)
+target_link_libraries(random_walk PRIVATE phdim::measure)

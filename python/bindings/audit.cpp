@@ -37,7 +37,7 @@ std::pair<std::string, std::optional<Audit>> study(const std::string& spec, cons
 
 void bind_audits_and_studies(nb::module_& module) {
   using std::string;
-  nb::class_<Table>(module, "Table");
+  const nb::class_<Table> opaque_table(module, "Table");
   module.def("table_of", table_of);
   module.def("read_table", read_table, nb::call_guard<nb::gil_scoped_release>());
 

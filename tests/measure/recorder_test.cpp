@@ -30,9 +30,9 @@ TEST(Recorder, WidensHalvesAndRefusesTheirInfinityOnEveryInstructionSet) {
   on_every_instruction_set([] {
     const auto check = []<class Half>(Half, ElementType type) {
       std::vector<Half> halves;
-      std::vector<float> floats;
-      for (int at = 0; at < 1061; ++at)
-        floats.push_back(static_cast<float>(halves.emplace_back(std::sin(at))));
+      std::vector<float> floats(1061);
+      for (float& value : floats)
+        value = static_cast<float>(halves.emplace_back(std::sin(halves.size())));
       const std::vector tensors{MatrixView::row_major(halves.data(), type, 1, halves.size())};
       Recorder recorder;
       recorder.add(tensors);

@@ -36,7 +36,7 @@ std::string run_id(nlohmann::json settings, const std::string& context) {
 }
 
 fs::path find_trainer(const fs::path& programs) {
-  if (const fs::path beside = programs / "phdim-train"; fs::exists(beside)) return beside;
+  if (fs::path beside = programs / "phdim-train"; fs::exists(beside)) return beside;
   if (const auto found = find_program("phdim-train")) return fs::absolute(*found);
   refuse(
       "this phdim was built without LibTorch, so it has no phdim-train. Add LibTorch (apt install "

@@ -71,7 +71,8 @@ Results Results::gather(const Plan& plan, const Folder& folder) {
         record->value("versions", Json::object()).value("program", Json(plan.program));
     results.from_other_program += program != plan.program ? 1 : 0;
   }
-  std::ranges::stable_partition(names, [](const std::string& name) { return name != "run_id"; });
+  std::stable_partition(names.begin(), names.end(),
+                        [](const std::string& name) { return name != "run_id"; });
   for (const std::string& name : names) {
     Column& column = results.table.columns.emplace_back(Column{name});
     for (const Json& row : rows) push_json(column, row.value(name, Json()));

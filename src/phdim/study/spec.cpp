@@ -180,7 +180,8 @@ Spec Spec::load(const std::string& source, const std::vector<std::string>& overr
 
 std::vector<Json> Spec::expand() const {
   Names order = keys_of(grid);
-  std::ranges::stable_partition(order, [](const std::string& key) { return key == "seed"; });
+  std::stable_partition(order.begin(), order.end(),
+                        [](const std::string& key) { return key == "seed"; });
   std::vector<Json> runs(1, run);
   for (const std::string& key : order) {
     for (const Json& partial : std::exchange(runs, {})) {
