@@ -15,6 +15,7 @@ PARTS = {
     for part in (
         runs.california,
         runs.mnist,
+        runs.mnist_weights,
         runs.cnn,
         runs.short_run,
         runs.models,

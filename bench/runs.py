@@ -83,12 +83,30 @@ def fastest_product(points):
     return min(timed(lambda x: x @ x.T, matrix)[0] for matrix in (points, torch.from_numpy(points)))
 
 
+def own_trajectory(name, data_dir, **settings):
+    """The Euclidean dimension of 5,000 iterates that phdim-train gives."""
+    phdim_train("--data-dir", data_dir, keep=["trajectory"], loss_samples=16, **settings)
+    weights = load_file("result.trajectory.safetensors")["weights"]
+    Path("result.trajectory.safetensors").unlink()
+    dimension(name, weights, "euclidean")
+
+
+def mnist_weights(data_dir):
+    own_trajectory(
+        "mnist, 5000 iterates",
+        data_dir,
+        dataset="mnist",
+        learning_rate=0.055,
+        batch_size=121,
+        max_steps=13_000,
+    )
+
+
 def cnn(data_dir):
     """The weights of a narrow CNN on 500 CIFAR-100 images."""
-    phdim_train(
-        "--data-dir",
+    own_trajectory(
+        "cnn",
         data_dir,
-        keep=["trajectory"],
         dataset="cifar100",
         model="cnn",
         width=8,
@@ -96,10 +114,7 @@ def cnn(data_dir):
         learning_rate=0.03,
         batch_size=16,
         max_steps=3000,
-        iterates=5000,
-        loss_samples=16,
     )
-    dimension("cnn", load_file("result.trajectory.safetensors")["weights"], "euclidean")
 
 
 def short_run(data_dir):
