@@ -92,20 +92,34 @@ def row_of(values: Any) -> Matrix:
 _BUFFERS = ("running_mean", "running_var", "num_batches_tracked")
 
 
-def tensors_of(parameters: Any) -> Iterator[Any]:
-    """The leaves of a module, or of nested lists and dicts."""
+def _leaves(parameters: Any) -> Iterator[Any]:
+    if parameters is None:
+        raise ValueError("found None, expected a module, an array, or a list or dict of arrays")
     if hasattr(parameters, "named_parameters"):
         everything = list(parameters.parameters())
         yield from [tensor for tensor in everything if tensor.requires_grad] or everything
     elif isinstance(parameters, Mapping):
         # By name, since JAX reorders a dict at the first update.
         for name in sorted(parameters, key=str):
-            if not str(name).endswith(_BUFFERS):
-                yield from tensors_of(parameters[name])
+            value = parameters[name]
+            counts_or_masks = _is_tensor(value) and not value.is_floating_point()
+            if not (counts_or_masks or str(name).endswith(_BUFFERS)):
+                yield from _leaves(value)
+    elif isinstance(parameters, tuple) and len(parameters) == 2 and isinstance(parameters[0], str):
+        yield from _leaves(dict([parameters]))  # one of named_parameters()
     elif isinstance(parameters, Iterable) and not (
         isinstance(parameters, str | bytes) or hasattr(parameters, "shape")
     ):
         for part in parameters:
-            yield from tensors_of(part)
+            yield from _leaves(part)
     else:
         yield parameters
+
+
+def tensors_of(parameters: Any) -> list[Any]:
+    """The parameters in a module, or in nested lists and dicts. Tied ones count once."""
+    distinct = {
+        (leaf.device, leaf.data_ptr(), leaf.shape, leaf.stride()) if _is_tensor(leaf) else at: leaf
+        for at, leaf in enumerate(list(_leaves(parameters)))
+    }
+    return list(distinct.values())

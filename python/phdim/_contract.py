@@ -53,6 +53,7 @@ class Run:
         """
         recorded = {}
         if recorder is not None and status in ("ok", "max_steps"):
+            columns["recorded_iterates"] = len(recorder)
             cores = int(os.environ.get("PHDIM_CORES", 0))
             settings = json.dumps(self.settings)
             recorded = json.loads(

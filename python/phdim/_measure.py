@@ -32,6 +32,9 @@ class Dimension:
     def __float__(self) -> float:
         return float("nan") if self.value is None else self.value
 
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
     def __str__(self) -> str:
         value = "none" if self.value is None else f"{self.value:.4g} ± {self.std_error:.2g}"
         return f"{value} ({self.status}{self.reason and ': '}{self.reason})"

@@ -1,6 +1,7 @@
 """Training trajectories."""
 
 import json
+import warnings
 from os import PathLike
 from typing import Any
 
@@ -10,8 +11,9 @@ from phdim import _arguments, _core
 class Recording:
     """A trajectory that can be measured: a `Recorder`, or what `open_recording` gives."""
 
-    def __init__(self, trajectory: _core.Trajectory) -> None:
+    def __init__(self, trajectory: _core.Trajectory, iterates: int = 0) -> None:
         self._trajectory = trajectory
+        self._iterates = iterates
 
     def measures(
         self,
@@ -30,6 +32,12 @@ class Recording:
         value is None, with NAME_reason beside it. `sketched` and `loss_subset` say whether the
         memory budget was exceeded. `scale` is by default the root of the training samples.
         """
+        if 0 < len(self) < self._iterates:
+            warnings.warn(
+                f"only {len(self)} of {self._iterates} iterates are recorded, "
+                "and dimensions compare only at an equal number",
+                stacklevel=2,
+            )
         text = self._trajectory.measures(
             _arguments.names_of(measures),
             _arguments.measure_options(alpha, draws, scale, seed),
@@ -77,7 +85,8 @@ class Recorder(Recording):
                 _arguments.whole("train_samples", train_samples, 0, 10**15),
                 _arguments.seed_of(seed),
                 _arguments.threads_of(threads),
-            )
+            ),
+            iterates,
         )
 
     def add(self, parameters: Any, losses: Any = None) -> None:
@@ -92,9 +101,11 @@ class Recorder(Recording):
         Raises:
             ValueError: if a count has changed or a value is not finite. Earlier steps stay.
         """
+        row = None if losses is None else _arguments.row_of(losses)
+        if row is not None and row[0].size == 1:
+            raise ValueError('found one loss, expected one for each sample; use reduction="none"')
         self._trajectory.add(
-            [_arguments.row_of(tensor) for tensor in _arguments.tensors_of(parameters)],
-            None if losses is None else _arguments.row_of(losses),
+            [_arguments.row_of(tensor) for tensor in _arguments.tensors_of(parameters)], row
         )
 
 

@@ -224,3 +224,9 @@ def test_checkpoints_are_read_in_natural_order():
         assert found["weight_norm"] == pytest.approx(np.linalg.norm(path[-1]))
     np.save("npy/step-40.npy", path[0, :9])
     assert "step-40.npy" in refusal("measure", "npy")
+
+
+def test_checkpoints_whose_names_sort_against_their_steps():
+    for step, loss in enumerate([0.3, 0.2, 0.1]):
+        np.save(f"loss{loss}-step{step}.npy", np.full(3, loss))
+    assert "put the step first" in refusal("measure", ".")

@@ -90,7 +90,7 @@ def test_a_module(kind):
 
     model = torch.nn.Sequential(torch.nn.Conv2d(2, 3, 2), torch.nn.BatchNorm2d(3))
     model.to(getattr(torch, kind), memory_format=torch.channels_last)
-    recorders = [phdim.Recorder() for _ in range(4)]
+    recorders = [phdim.Recorder(30) for _ in range(4)]
     for _ in range(30):
         model.apply(lambda layer: getattr(layer, "reset_parameters", list)())
         flat = torch.cat([tensor.flatten() for tensor in model.parameters()]).float()
@@ -100,3 +100,23 @@ def test_a_module(kind):
             recorder.add(form)
     steps = [recorder.measures()["step_size"] for recorder in recorders]
     assert steps == pytest.approx([steps[0]] * 4) and steps[0] > 0
+
+
+def test_slips_in_recording():
+    with pytest.raises(ValueError, match="reduction"):
+        phdim.Recorder().add(WALK[0], LOSSES[0].mean())
+    with pytest.warns(UserWarning, match="only 300 of 5000"):
+        found = recorded(WALK, iterates=5000).measures("lifetime_sum_loss")
+    assert found["lifetime_sum_loss_reason"] == "no losses were recorded"
+
+
+@pytest.mark.heavy
+def test_a_state_dict_with_tied_weights_and_integer_buffers():
+    import torch
+
+    model = torch.nn.Sequential(torch.nn.Linear(4, 4), torch.nn.Linear(4, 4))
+    model[1].weight = model[0].weight
+    model.register_buffer("position_ids", torch.arange(512))
+    norm = torch.nn.utils.parameters_to_vector(model.parameters()).norm().item()
+    for form in (model.state_dict(), model.named_parameters()):
+        assert recorded([form]).measures()["weight_norm"] == pytest.approx(norm)

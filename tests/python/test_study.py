@@ -107,3 +107,18 @@ def test_a_trainer_of_ones_own_gets_its_settings_as_typed():
     assert [row["measure"] for row in study()["verdicts"]] == ["m"]
     assert list(results().x[:3]) == ["$(touch ran)", "a b; c", "'=1+1"]
     assert not list(Path().rglob("ran"))
+
+
+def test_another_alpha_needs_no_training_and_keeps_the_first():
+    tiny_study()
+    study("--set=run.keep=distances")
+    first = results()
+    assert study("--set=run.alpha=0.5")["trained"] == 0
+    study("--set=run.alpha=0.5", out="direct")
+    assert results().equals(results("direct")) and not results().equals(first)
+    assert study()["trained"] == 0 and results().equals(first)
+
+
+def test_nested_measures_are_audited():
+    script_study("result['measures'] = {'norms': {'l2': seed + x}}")
+    assert [row["measure"] for row in study()["verdicts"]] == ["norms.l2"]

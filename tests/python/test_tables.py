@@ -158,3 +158,28 @@ def test_a_word_among_a_hyperparameters_numbers():
     frame.to_csv("slip.csv", index=False)
     message = refusal("audit", "slip.csv", "--gap=gap", "--hyper=lr,batch_size")
     assert "line 2, column 'batch_size': found 'about 32'" in message
+
+
+def test_cmi_on_one_seed_of_many_two_level_hyperparameters():
+    frame = pd.MultiIndex.from_product([[1, 2]] * 7, names=list("abcdefg")).to_frame(index=False)
+    frame["gap"], frame["noise"] = np.random.default_rng(0).normal(size=(2, len(frame)))
+    result = audit(frame.assign(copy=frame.gap), hyper="a,b,c,d,e,f,g")
+    assert finding(result, "copy", "cmi")["p_value"] < 0.05
+    assert abs(finding(result, "noise", "cmi")["value"]) < 0.1
+
+
+def test_a_strong_correlation_in_few_runs_is_not_called_uncorrelated():
+    frame = pd.DataFrame({"lr": [1, 1, 1, 2, 2, 2], "seed": [0, 1, 2] * 2, "gap": range(6)})
+    assert audit(frame.assign(m=frame.lr), hyper="lr")["verdicts"][0]["verdict"] == "inconclusive"
+
+
+def test_a_standard_error_is_no_measure():
+    frame = grid()
+    assert "echo_std_error" not in audit(frame.assign(echo_std_error=frame.noise))["measures"]
+
+
+def test_statuses_of_other_tools():
+    frame = grid().assign(status="finished")
+    frame.loc[:2, "status"] = "crashed"
+    assert audit(frame)["rows"] == len(frame) - 3
+    assert "with ok for each" in refusal("audit", "table.csv", *OPTIONS, "--converged-only")

@@ -33,12 +33,15 @@ class Neighbourhoods {
         length_(round_up(count_, kCmiPadding)),
         k_(std::max<size_t>(count_ / 10, 3)),
         z_(count_ * length_, kFar) {
+    // The estimator needs a k-th neighbour, so z_ has ties broken. Donors go by the true levels.
+    std::vector<int> widest_z(z_.size());
     std::vector<int> total_z(z_.size());
     for (size_t run = 0; run < count_; ++run) std::fill_n(&z_[run * length_], count_, 0);
     for (const Factor* factor : sample.varying()) {
       const Rows codes = pick(factor->codes, pick(sample.rows, chosen));
-      const Eigen::ArrayXd ranks =
-          Ranking(std::vector<double>(codes.begin(), codes.end())).centred_ranks();
+      const std::vector<double> levels(codes.begin(), codes.end());
+      const Eigen::ArrayXd ranks = Ranking(levels).centred_ranks();
+      const Ranks untied = distinct_ranks(levels, length_, stream);
       for (uint32_t run = 0; run < count_; ++run) {
         for (uint32_t other = 0; other < count_;
              ++other) {  // different texts are as far apart as can be
@@ -46,8 +49,10 @@ class Neighbourhoods {
               static_cast<int16_t>(factor->values.empty() && codes[run] != codes[other]
                                        ? static_cast<double>(count_)
                                        : std::abs(ranks[run] - ranks[other]));
-          z_[run * length_ + other] = std::max(z_[run * length_ + other], distance);
-          total_z[run * length_ + other] += distance;
+          const size_t at = run * length_ + other;
+          z_[at] = std::max(z_[at], static_cast<int16_t>(std::abs(untied[run] - untied[other])));
+          widest_z[at] = std::max<int>(widest_z[at], distance);
+          total_z[at] += distance;
         }
       }
     }
@@ -61,7 +66,7 @@ class Neighbourhoods {
       tabulate_fixed_terms(run);
       Rows others = stream.permutation(count_);
       std::ranges::stable_sort(others, {}, [&](uint32_t other) {
-        return std::pair(z_[run * length_ + other], total_z[run * length_ + other]);
+        return std::pair(widest_z[run * length_ + other], total_z[run * length_ + other]);
       });
       std::copy_n(others.begin(), kDonors, donors_.emplace_back().begin());
     }

@@ -35,12 +35,29 @@ const Column* with_usual_name(const Columns& columns, const std::vector<std::str
   return found == columns.end() ? nullptr : *found;
 }
 
+bool is_error_of_another(const Table& table, std::string_view name) {
+  constexpr std::string_view kEnding = "_std_error";
+  return name.ends_with(kEnding) &&
+         table.find(name.substr(0, name.size() - kEnding.size())) != nullptr;
+}
+
+void note_test_scores(std::vector<std::string> names, std::vector<std::string>& notes) {
+  std::erase_if(names, [](const std::string& name) {
+    const std::string folded = fold_name(name);
+    return !folded.starts_with("test") && !folded.ends_with("gap");
+  });
+  if (!names.empty())
+    notes.push_back(
+        fmt::format("What is computed on the test set follows the gap by construction: {}.",
+                    fmt::join(names, ", ")));
+}
+
 void take_other_numeric_columns(const Table& table, ColumnRoles& roles,
                                 std::vector<std::string>& notes) {
   std::vector<std::string> names;
   for (const Column& column : table.columns) {
     if (names_an_index(column.name) || has(roles.gap, &column) || has(roles.hyper, &column) ||
-        &column == roles.seed)
+        &column == roles.seed || is_error_of_another(table, column.name))
       continue;
     const auto numbers = static_cast<size_t>(
         std::ranges::count_if(column.numbers, [](double number) { return !std::isnan(number); }));
@@ -56,6 +73,7 @@ void take_other_numeric_columns(const Table& table, ColumnRoles& roles,
   if (names.empty()) refuse("the table has no numeric column left to audit as a measure");
   notes.push_back(
       fmt::format("Every other numeric column is taken as a measure: {}.", fmt::join(names, ", ")));
+  note_test_scores(names, notes);
 }
 
 }  // namespace

@@ -43,7 +43,11 @@ bool lacks_level(const Column& column, size_t row) {
 Rows usable_rows(const Table& table, const ColumnRoles& roles, const std::vector<double>& gaps,
                  bool converged_only, Notes& notes) {
   const Column* status = table.find("status");
-  if (converged_only && status == nullptr)
+  const auto tells_convergence = [](const std::string& word) {
+    return find_name(word, std::vector<std::string>{"ok", "max_steps", "diverged"}).has_value();
+  };
+  if (converged_only &&
+      (status == nullptr || std::ranges::none_of(status->text, tells_convergence)))
     refuse("converged_only needs a column 'status', with ok for each converged run");
   std::set<std::vector<std::string_view>> seen;
   const auto repeats_a_row = [&](size_t row) {
@@ -54,7 +58,8 @@ Rows usable_rows(const Table& table, const ColumnRoles& roles, const std::vector
     return !seen.insert(std::move(cells)).second;
   };
   const auto cause_to_leave_out = [&](size_t row, const std::string& state) -> std::string {
-    if (state == "diverged" || state == "failed" || (converged_only && state != "ok"))
+    if (state == "diverged" || state == "failed" || state == "crashed" || state == "running" ||
+        (converged_only && state != "ok"))
       return "with status " + printable(status->text[row]);
     if (!std::isfinite(gaps[row])) return "without a gap";
     for (const Column* column : roles.hyper) {

@@ -57,6 +57,14 @@ Verdict without_link(const Finding& overall, const std::string& within) {
             .reason = fmt::format("It correlates with the gap over all runs (ρ = {:.2f}), but {}.",
                                   rho, within)};
   }
+  if (std::abs(rho) > kSmallLink) {
+    return {
+        .verdict = "inconclusive",
+        .summary = "too few runs",
+        .reason = fmt::format(
+            "These runs are too few to confirm its correlation with the gap (ρ = {:.2f}), and {}.",
+            rho, within)};
+  }
   return {
       .verdict = "uncorrelated",
       .reason = fmt::format(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/text.hpp"
@@ -18,6 +19,14 @@ namespace {
 bool is_parameter(const std::string& name, const Array& array) {
   return array.matrix.type <= ElementType::kFloat64 && !name.ends_with("running_mean") &&
          !name.ends_with("running_var");
+}
+
+// The first number in a name that is called a step, an iteration or an epoch. Empty if none is.
+std::string step_in(const fs::path& file, const fs::path& folder) {
+  static const std::regex counter(R"((?:step|iter|epoch)\D{0,6}0*(\d+))", std::regex::icase);
+  const std::string name = file.lexically_relative(folder);
+  std::smatch match;
+  return std::regex_search(name, match, counter) ? match.str(1) : "";
 }
 
 std::string without_digits(const fs::path& file, const fs::path& folder) {
@@ -53,6 +62,14 @@ std::vector<fs::path> list_checkpoints(const fs::path& folder) {
           file.lexically_relative(folder).string());
     }
   }
+  const auto backwards =
+      std::ranges::adjacent_find(files, [&](const fs::path& first, const fs::path& second) {
+        return natural_less(step_in(second, folder), step_in(first, folder));
+      });
+  if (backwards != files.end())
+    refuse("{}: '{}' sorts before '{}', against their steps; put the step first in the names",
+           folder.string(), backwards[0].lexically_relative(folder).string(),
+           backwards[1].lexically_relative(folder).string());
   return files;
 }
 

@@ -162,6 +162,11 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
     append(readings, read_all(losses, with_suffix(kOfLosses), options), kOfLosses, std::nullopt);
     if (distances != nullptr) distances->losses = losses.matrix().to_square();
   }
+  for (const std::string& column : columns) {
+    if (recording.losses.rows == 0 && column.ends_with(kOfLosses) &&
+        std::ranges::count(names, column) > 0)
+      readings.push_back({column, std::nullopt, "no losses were recorded"});
+  }
   std::ranges::sort(readings, {}, [&](const Reading& reading) {
     return std::ranges::find(columns, reading.name);
   });
@@ -172,7 +177,10 @@ Readings measure_weights(const Recording& recording, Metric metric,
                          std::span<const std::string> names, const MeasureOptions& options,
                          const Execution& execution) {
   options.validate();
-  std::vector<std::string> chosen = chosen_measures(names);
+  std::vector<std::string> asked(names.begin(), names.end());
+  std::ranges::replace(asked, std::string("weight_norm"),
+                       std::string("step_size"));  // both always come
+  std::vector<std::string> chosen = chosen_measures(asked);
   add_once(chosen, "step_size");
   Cloud weights(recording.weights, metric, execution);
   Readings readings;

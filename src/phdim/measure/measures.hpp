@@ -23,8 +23,8 @@ Readings measure_points(const MatrixView& points, Metric metric,
 // weight_norm and step_size are always among them.
 std::vector<std::string> trajectory_columns(std::span<const std::string> names);
 
-// Reads those columns; without recorded losses, only those of the weights. If `distances` is
-// given, it receives the recording with distance matrices in place of the iterates.
+// Reads those columns; without recorded losses, NAME_loss only if named, and with no value. If
+// `distances` is given, it receives the recording with distance matrices in place of the iterates.
 Readings measure_recording(const Recording& recording, std::span<const std::string> names = {},
                            MeasureOptions options = {}, const Execution& execution = {},
                            Recording* distances = nullptr);

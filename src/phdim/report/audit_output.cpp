@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "phdim/core/text.hpp"
 #include "phdim/report/audit_sheets.hpp"
 #include "phdim/report/html.hpp"
 
@@ -33,11 +34,8 @@ std::string group_text(const AuditSheets& sheets, const std::string& group, size
   Sheet sheet = summary_sheet(sheets, group);
   sheet.rows.resize(std::min(sheet.rows.size(), most));
   std::string text = "\n" + (group.empty() ? "" : wrapped(group)) + sheet.text();
-  std::map<std::string, std::vector<std::string>> rest;
-  for (const Series* measure : std::span(sheets.measures()).subspan(sheet.rows.size()))
-    rest[sheets.verdict(*measure, group).verdict].push_back(measure->name);
-  for (const auto& [verdict, names] : rest)
-    text += wrapped(fmt::format("Also {}: {}", verdict, fmt::join(names, ", ")));
+  for (const std::string& line : sheets.names_by_verdict(group, sheet.rows.size()))
+    text += wrapped("Also " + line);
   return text;
 }
 
@@ -91,7 +89,7 @@ std::string audit_text(const Audit& audit) {
   constexpr size_t kMostNotes = 6;
   const std::vector<std::string>& notes = audit.runs.notes;
   for (size_t index = 0; index < std::min(notes.size(), kMostNotes); ++index)
-    text += wrapped(notes[index]);
+    text += wrapped(printable(notes[index], 190));
   if (notes.size() > kMostNotes)
     text += fmt::format("The report and --json have {} more notes.\n", notes.size() - kMostNotes);
   return text;

@@ -44,6 +44,7 @@ class Writer {
         "verdict claims a cause.");
     for (const std::string& group : audit_.groups) {
       page_.subheading(heading(group));
+      if (sheets_.measures().size() > 8) page_.list(sheets_.names_by_verdict(group));
       page_.sheet(sheets_.verdicts(group));
     }
   }

@@ -41,6 +41,20 @@ Sheet AuditSheets::make(const std::string& name, const std::string& group,
   return sheet;
 }
 
+std::vector<std::string> AuditSheets::names_by_verdict(const std::string& group,
+                                                       size_t first) const {
+  std::vector<std::string> lines;
+  for (const char* kind : {"predictive", "confounded", "uncorrelated", "inconclusive"}) {
+    std::vector<std::string> names;
+    for (const Series* measure : std::span(measures()).subspan(first)) {
+      if (verdict(*measure, group).verdict == kind) names.push_back(measure->name);
+    }
+    if (!names.empty())
+      lines.push_back(fmt::format("{} ({}): {}", kind, names.size(), fmt::join(names, ", ")));
+  }
+  return lines;
+}
+
 Sheet AuditSheets::verdicts(const std::string& group) const {
   Sheet sheet{"verdicts-" + group, {"measure", "verdict", "reason"}};
   for (const Series* measure : measures_) {

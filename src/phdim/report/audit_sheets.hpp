@@ -25,6 +25,9 @@ class AuditSheets {
   [[nodiscard]] Sheet make(const std::string& name, const std::string& group,
                            const std::vector<SheetColumn>& columns) const;
   [[nodiscard]] Sheet verdicts(const std::string& group) const;
+  // Lines like "predictive (2): a, b", of the measures from the `first` on.
+  [[nodiscard]] std::vector<std::string> names_by_verdict(const std::string& group,
+                                                          size_t first = 0) const;
 
  private:
   const Audit& audit_;

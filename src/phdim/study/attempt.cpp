@@ -112,6 +112,22 @@ bool Attempt::measure_again(Json record, const Execution& execution) const {
   return true;
 }
 
+// Links that run's files, and returns its record under this run's id.
+std::optional<Json> Attempt::borrow_same_training() const {
+  const PlannedRun other{run_.same_training};
+  std::optional<Json> record = folder_.record(other);
+  if (!record || !is_finished(record)) return std::nullopt;
+  for (const auto& kept : kKeptFiles) {
+    std::error_code not_kept;
+    fs::create_hard_link(folder_.file(other, kept.second), folder_.file(run_, kept.second),
+                         not_kept);
+  }
+  record->update(
+      {{"id", run_.id},
+       {"measures", {{"lr_batch_ratio", record->at("measures").value("lr_batch_ratio", Json())}}}});
+  return record;
+}
+
 bool Attempt::complete_from_store(const Execution& execution) {
   std::optional<Json> record = folder_.record(run_);
   if (!satisfies(record, run_.settings) && fs::exists(finished_path_)) {
@@ -127,6 +143,7 @@ bool Attempt::complete_from_store(const Execution& execution) {
   if (satisfies(record, run_.settings)) return true;
   // Anything still beside the result is from a trainer that did not end well.
   for (const auto& kept : kKeptFiles) fs::remove(beside_result(result_path_, kept.first));
+  if (!is_finished(record)) record = borrow_same_training();
   return record && is_finished(record) && measure_again(*record, execution);
 }
 

@@ -24,6 +24,7 @@ class Attempt {
  private:
   [[nodiscard]] Json wanted_settings(const std::optional<Json>& record) const;
   [[nodiscard]] Json record_of(const Json& result, const Json& settings) const;
+  [[nodiscard]] std::optional<Json> borrow_same_training() const;
   void store(const Json& record) const;
   bool measure_again(Json record, const Execution& execution) const;
 

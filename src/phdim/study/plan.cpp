@@ -15,7 +15,8 @@ namespace phdim {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditOptions, gap, hyper, measures, control, within, by, sweep,
                                    replicate, converged_only, permutations, seed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedRun, id, settings, memory_bytes, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PlannedRun, id, settings, memory_bytes, threads,
+                                                same_training)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, name, folder, command, own_trainer, program, data_dir,
                                    gpus, columns, audit, notes, runs)
 
@@ -106,8 +107,11 @@ void plan_phdim_train(const Spec& spec, const PlanOptions& options, Plan& plan,
       plan.gpus = std::max(plan.gpus, facts.at("gpus").get<size_t>());
     }
     const double memory = cost_of(spec, settings, nlohmann::json(facts.at("shape"))).memory_bytes;
-    plan.runs.push_back({run_id(without_defaults(settings), facts.at("fingerprint")),
-                         std::move(settings), memory, run.threads});
+    Json identity = without_defaults(settings);
+    const std::string id = run_id(identity, facts.at("fingerprint"));
+    for (const char* key : {"alpha", "draws", "scale"}) identity.erase(key);
+    plan.runs.push_back(
+        {id, std::move(settings), memory, run.threads, run_id(identity, facts.at("fingerprint"))});
   }
 }
 

@@ -18,6 +18,8 @@ struct PlannedRun {
   Json settings;
   double memory_bytes = 0;
   int threads = 1;
+  // The id of the same training with the default alpha, draws and scale, whose kept files serve.
+  std::string same_training;
 };
 
 // A spec resolved against this machine's trainer and data: all that is needed to do its runs and

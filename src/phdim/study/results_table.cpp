@@ -30,12 +30,17 @@ Json row_of(const Plan& plan, const PlannedRun& run, const Json& record, Names& 
         item.key() != "accuracy_reason")
       add(item.key(), item.value());
   }
-  for (const auto& item : record.at("measures").items()) {
-    if (item.value().is_structured()) continue;
-    const std::string name = add(item.key(), item.value());
-    if (plan.own_trainer && item.value().is_number() && !name.ends_with("_std_error"))
-      add_once(measures, name);
-  }
+  const std::function<void(const std::string&, const Json&)> add_measures =
+      [&](const std::string& prefix, const Json& group) {
+        for (const auto& item : group.items()) {
+          if (item.value().is_object()) add_measures(prefix + item.key() + ".", item.value());
+          if (item.value().is_structured()) continue;
+          const std::string name = add(prefix + item.key(), item.value());
+          if (plan.own_trainer && item.value().is_number() && !name.ends_with("_std_error"))
+            add_once(measures, name);
+        }
+      };
+  add_measures("", record.at("measures"));
   row["run_id"] = run.id;
   return row;
 }
