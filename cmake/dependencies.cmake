@@ -4,15 +4,16 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # Header-only, and seen by no installed header.
-find_package(Boost REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_path(PHDIM_BOOST_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
 find_path(PHDIM_UTF8_INCLUDE_DIR utf8cpp/utf8.h REQUIRED)
 add_library(phdim_headers INTERFACE)
-target_link_libraries(phdim_headers INTERFACE Boost::headers Eigen3::Eigen FastFloat::fast_float)
-target_include_directories(phdim_headers SYSTEM INTERFACE ${PHDIM_UTF8_INCLUDE_DIR})
+target_link_libraries(phdim_headers INTERFACE Eigen3::Eigen FastFloat::fast_float)
+target_include_directories(phdim_headers SYSTEM INTERFACE
+  ${PHDIM_BOOST_INCLUDE_DIR} ${PHDIM_UTF8_INCLUDE_DIR})
 # Eigen's own threads would make results depend on their number. The kernels keep vectors in
 # arrays, which ARM's sizeless SVE vectors do not allow; NEON serves there.
 target_compile_definitions(phdim_headers INTERFACE

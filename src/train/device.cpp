@@ -14,7 +14,7 @@ size_t usable_gpus(const RunSettings& settings) {
   if (settings.device == "cuda" && count == 0) {
     refuse(
         "device: found no GPU for \"cuda\". phdim-train is built on LibTorch {}; to use the "
-        "PyTorch of your Python, build with -DPHDIM_TORCH_PYTHON=$(which python)",
+        "PyTorch of your Python, build with PHDIM_TORCH_PYTHON (docs/install.md)",
         torch_version());
   }
   return count;

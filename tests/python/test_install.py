@@ -40,14 +40,17 @@ def test_a_wheel():
 def test_from_git_against_the_users_pytorch():
     import torch
 
-    install(f"git+{ROOT.as_uri()}", f"-Ccmake.define.PHDIM_TORCH_PYTHON={sys.executable}")
+    install(
+        f"git+{ROOT.as_uri()}",
+        f"--config-settings=cmake.define.PHDIM_TORCH_PYTHON={sys.executable}",
+    )
     quickstart()
     record = json.loads(next(Path("out/runs").glob("*.json")).read_text())
     assert torch.__version__.startswith(record["versions"]["torch"]) and record["status"] == "ok"
 
 
 def test_without_libtorch():
-    install(ROOT, "-Ccmake.define.PHDIM_TRAINER=OFF")
+    install(ROOT, "--config-settings=cmake.define.PHDIM_TRAINER=OFF")
     assert "apt install libtorch-dev" in quickstart(status=2).stderr
 
 
