@@ -1,3 +1,10 @@
+# A conda environment's compiler goes with that environment's libraries, not the system's.
+set(conda_prefix "$ENV{CONDA_PREFIX}")
+cmake_path(IS_PREFIX conda_prefix "${CMAKE_CXX_COMPILER}" compiler_is_condas)
+if(conda_prefix AND compiler_is_condas)
+  list(APPEND CMAKE_PREFIX_PATH ${conda_prefix})
+endif()
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
@@ -9,7 +16,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(FastFloat REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_path(PHDIM_BOOST_INCLUDE_DIR boost/math/special_functions/digamma.hpp REQUIRED)
-find_path(PHDIM_UTF8_INCLUDE_DIR utf8cpp/utf8.h REQUIRED)
+find_path(PHDIM_UTF8_INCLUDE_DIR utf8/checked.h PATH_SUFFIXES utf8cpp REQUIRED)
 add_library(phdim_headers INTERFACE)
 target_link_libraries(phdim_headers INTERFACE Eigen3::Eigen FastFloat::fast_float)
 target_include_directories(phdim_headers SYSTEM INTERFACE

@@ -1,6 +1,7 @@
 #include "phdim/audit/columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,8 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
-#include <utf8cpp/utf8.h>
+#include <fmt/ranges.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <array>

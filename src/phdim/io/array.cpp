@@ -1,6 +1,7 @@
 #include "phdim/io/array.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/text.hpp"

@@ -1,6 +1,7 @@
 #include "phdim/report/audit_figures.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,7 @@
 #include "phdim/report/audit_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

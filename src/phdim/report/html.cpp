@@ -1,7 +1,7 @@
 #include "phdim/report/html.hpp"
 
-#include <fmt/core.h>
-#include <utf8cpp/utf8.h>
+#include <fmt/format.h>
+#include <utf8.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/archive/iterators/base64_from_binary.hpp>

@@ -1,7 +1,8 @@
 #include "phdim/report/sheet.hpp"
 
 #include <fmt/format.h>
-#include <utf8cpp/utf8.h>
+#include <fmt/ranges.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "phdim/study/dry_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "phdim/core/text.hpp"
 #include "phdim/study/plan.hpp"

@@ -1,6 +1,6 @@
 #include "phdim/study/scheduler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>

@@ -1,6 +1,7 @@
 #include "phdim/study/slurm.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <random>
