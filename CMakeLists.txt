@@ -22,6 +22,9 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math)
 
 include(GNUInstallDirs)
+if(SKBUILD)  # pip puts this folder of a wheel on PATH
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR})
+endif()
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src/phdim)
