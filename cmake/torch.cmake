@@ -32,8 +32,14 @@ endif()
 
 cmake_path(GET torch_cpu PARENT_PATH torch_libraries)
 add_library(phdim_torch INTERFACE)
+# A wheel's include folder also holds its own fmt, which must not hide the one that phdim links.
+set(torch_headers ${PROJECT_BINARY_DIR}/include/torch)
+file(MAKE_DIRECTORY ${torch_headers})
+foreach(folder ATen c10 caffe2 torch)
+  file(CREATE_LINK ${torch_include}/${folder} ${torch_headers}/${folder} SYMBOLIC)
+endforeach()
 target_include_directories(phdim_torch SYSTEM INTERFACE
-  ${torch_include} ${torch_include}/torch/csrc/api/include)
+  ${torch_headers} ${torch_headers}/torch/csrc/api/include)
 target_link_libraries(phdim_torch INTERFACE ${torch_cpu} ${torch_libraries}/libc10.so)
 if(EXISTS ${torch_libraries}/libtorch_cuda.so)
   # Nothing calls it by name; loading it registers the CUDA kernels.

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -20,9 +21,15 @@ def without_the_build_tree(monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
 
 
+def beside_the_release_build():
+    """At the same depth as build/release, ccache finds what that has compiled."""
+    shutil.rmtree(ROOT / "build/pip", ignore_errors=True)
+    return "--config-settings=build-dir=build/pip"
+
+
 def install(*what):
     run(sys.executable, "-m", "venv", "clean")
-    run("clean/bin/pip", "install", *what)
+    run("clean/bin/pip", "install", *what, beside_the_release_build())
     run("clean/bin/python", "-c", "import phdim; assert phdim.ph_dimension(range(99)).value > 0")
 
 
@@ -32,13 +39,15 @@ def quickstart(status=0):
 
 
 def test_a_wheel():
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, beside_the_release_build())
     install(*Path().glob("phdim-*.whl"))
     assert "Report:" in quickstart().stdout
 
 
-def test_from_git_against_the_users_pytorch():
+def test_from_git_against_the_users_pytorch(monkeypatch):
     import torch
+
+    monkeypatch.setenv("CCACHE_BASEDIR", tempfile.gettempdir())  # where pip clones
 
     install(
         f"git+{ROOT.as_uri()}",
