@@ -21,15 +21,15 @@ def without_the_build_tree(monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
 
 
-def beside_the_release_build():
-    """At the same depth as build/release, ccache finds what that has compiled."""
+def in_one_build_folder():
+    """With the same paths each time, ccache serves all builds but the first."""
     shutil.rmtree(ROOT / "build/pip", ignore_errors=True)
     return "--config-settings=build-dir=build/pip"
 
 
 def install(*what):
     run(sys.executable, "-m", "venv", "clean")
-    run("clean/bin/pip", "install", *what, beside_the_release_build())
+    run("clean/bin/pip", "install", *what, in_one_build_folder())
     run("clean/bin/python", "-c", "import phdim; assert phdim.ph_dimension(range(99)).value > 0")
 
 
@@ -39,7 +39,7 @@ def quickstart(status=0):
 
 
 def test_a_wheel():
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, beside_the_release_build())
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, in_one_build_folder())
     install(*Path().glob("phdim-*.whl"))
     assert "Report:" in quickstart().stdout
 
