@@ -7,7 +7,7 @@ from pathlib import Path
 
 page, chart = map(Path, sys.argv[1:])
 first_table = re.search(r"(^\|.*\n)+", page.read_text(), re.MULTILINE)[0]
-rows = [re.sub(r"[`*']", "", line).split("|") for line in first_table.splitlines()[2:]]
+rows = [re.sub(r"[`*]", "", line).split("|") for line in first_table.splitlines()[2:]]
 points = [
     f'"{work.strip()}  ·  {peer.strip()}" {ratio.strip(" ×")}'
     for _, work, peer, _, _, ratio, *_ in rows
@@ -23,7 +23,7 @@ set xlabel "the peer's time over phdim's"
 set grid xtics ytics linecolor '#dddddd'
 set tics scale 0
 set border 1
-set lmargin 78
+set lmargin 50
 unset key
 set arrow from 1, graph 0 to 1, graph 1 nohead
 $ratios << END
