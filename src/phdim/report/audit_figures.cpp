@@ -151,7 +151,9 @@ Figure scatter_figure(const Runs& runs, const Series& measure) {
     return fmt::format("pt {} lc '#{:06x}'", kMarkers.at(index),
                        control != nullptr ? 0x555555 : colours.colour(index));
   });
-  return {"scatter-" + measure.name, measure.name + " against " + runs.gap.name, commands + "\n"};
+  // Tall enough for the longest key, which would else wrap and squeeze the plot.
+  return {"scatter-" + measure.name, measure.name + " against " + runs.gap.name, commands + "\n",
+          480, 336};
 }
 
 Figure sweep_figure(const Runs& runs, const Series& series) {
