@@ -2,6 +2,7 @@
 #include "train/similar_order.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <span>
@@ -60,15 +61,16 @@ class Sorter {
     const size_t voters = std::min<size_t>(samples.size(), 31);
     Pattern result(patterns_.words);
     for (size_t word = 0; word < result.size(); ++word) {
-      for (size_t bit = 0; bit < 64; ++bit) {
-        size_t votes = 0;
-        for (size_t voter = 0; voter < voters; ++voter)
-          votes +=
-              patterns_.bits[samples[voter * (samples.size() / voters)] * patterns_.words + word] >>
-                  bit &
-              1;
-        result[word] |= uint64_t{2 * votes > voters} << bit;
+      // 64 counters, digit by digit. They start so that a majority carries into the highest.
+      std::array<uint64_t, 5> digits{};
+      for (size_t digit = 0; digit < digits.size(); ++digit)
+        digits[digit] = -((15 - voters / 2) >> digit & 1);
+      for (size_t voter = 0; voter < voters; ++voter) {
+        uint64_t carry =
+            patterns_.bits[samples[voter * (samples.size() / voters)] * patterns_.words + word];
+        for (uint64_t& digit : digits) carry &= ~(digit ^= carry);
       }
+      result[word] = digits.back();
     }
     return result;
   }
