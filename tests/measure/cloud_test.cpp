@@ -61,12 +61,28 @@ bool trees_are_exact(Cloud& cloud, Random stream) {
   return true;
 }
 
+// A random share of the columns is constant, and too large to be scaled with the rest.
+template <class T>
+MatrixView with_constant_columns(size_t count, size_t columns, double share) {
+  Random stream(columns);
+  std::vector<T> values(count * columns, std::numeric_limits<T>::max());
+  for (size_t column = 0; column < columns; ++column) {
+    if (stream.uniform() < share) continue;
+    for (size_t row = 0; row < count; ++row)
+      values[row * columns + column] = static_cast<T>(stream.uniform());
+  }
+  return MatrixView::owning(std::move(values), columns);
+}
+
 TEST(Distances, AgreeWithFloat64OnEveryInstructionSet) {
   on_every_instruction_set([] {
     for (const auto& [count, columns] :
          {std::pair{2, 1}, {5, 3}, {33, 127}, {67, 129}, {9, 513}, {130, 17}, {6, 20'011}}) {
       for (const MatrixView& points : {uniform_points<float>(count, columns, Random(1), 100),
-                                       uniform_points<double>(count, columns, Random(2), 1e6)}) {
+                                       uniform_points<double>(count, columns, Random(2), 1e6),
+                                       with_constant_columns<float>(count, columns, 0.1),
+                                       with_constant_columns<float>(count, columns, 0.95),
+                                       with_constant_columns<double>(count, columns, 0.5)}) {
         for (const Metric metric : {Metric::kEuclidean, Metric::kManhattan}) {
           Cloud cloud(points, metric);
           for (size_t first = 0; first < points.rows; ++first) {
@@ -84,15 +100,19 @@ TEST(Distances, AgreeWithFloat64OnEveryInstructionSet) {
 TEST(SpanningTrees, EqualBruteForceWithTiesRepeatsAndClusters) {
   EXPECT_TRUE(rc::check([](uint64_t seed) {
     Random stream(seed);
-    const size_t count = 2 + stream.below(500);
+    const size_t count = 2 + stream.below(800);
     const size_t columns = 1 + stream.below(6);
     const size_t levels = size_t{2} << stream.below(12);
-    const size_t clusters = 1 + stream.below(6);
+    const size_t clusters = 1 + stream.below(12);
+    const size_t stay =
+        size_t{1} << stream.below(8);  // points in a row, on average, in one cluster
+    size_t cluster = 0;
     std::vector<float> values;
     for (size_t point = 0; point < count; ++point) {
-      const size_t cluster = stream.below(clusters);
+      if (stream.below(stay) == 0) cluster = stream.below(clusters);
       for (size_t column = 0; column < columns; ++column)
-        values.push_back(static_cast<float>(100 * levels * cluster + stream.below(levels)));
+        values.push_back(static_cast<float>(100 * levels * (cluster * (column + 3) % 13) +
+                                            stream.below(levels)));
     }
     const MatrixView points = MatrixView::owning(std::move(values), columns);
     Cloud cloud(points, stream.below(2) == 0 ? Metric::kEuclidean : Metric::kManhattan);

@@ -7,11 +7,11 @@
 
 #include "phdim/core/error.hpp"
 #include "phdim/measure/distance_kernel.hpp"
+#include "phdim/measure/row_kernel.hpp"
 
 namespace phdim {
 namespace {
 
-constexpr size_t kSurveyColumns = 2048;
 constexpr size_t kWidestPanel = 8 * kPanelColumns;
 
 [[noreturn]] void refuse_first_bad_value(const MatrixView& points, size_t column) {
@@ -31,25 +31,14 @@ struct Magnitudes {
 template <class T>
 bool survey_columns(const MatrixView& points, size_t first, std::span<Magnitudes> magnitudes) {
   const size_t count = magnitudes.size();
-  constexpr T kHuge = std::numeric_limits<T>::max();
-  std::array<T, kSurveyColumns> smallest;
-  smallest.fill(kHuge);
+  ColumnRanges<T> ranges{};
+  auto& [low, high, smallest, rounding] = ranges;
+  low.fill(INFINITY);
+  high.fill(-INFINITY);
+  smallest.fill(INFINITY);
   std::array<T, kSurveyColumns> buffer;
-  std::array<T, kSurveyColumns> low;
-  points.read(0, first, std::span(low).first(count));
-  std::array<T, kSurveyColumns> high = low;
-  std::array<T, kSurveyColumns> rounding{};  // NaN once a value is not finite
-  for (size_t row = 0; row < points.rows; ++row) {
-    const T* values = points.peek(row, first, std::span(buffer).first(count));
-    for (size_t column = 0; column < count; ++column) {
-      const T value = values[column];
-      low[column] = value < low[column] ? value : low[column];
-      high[column] = value > high[column] ? value : high[column];
-      const T size = value == 0 ? kHuge : std::abs(value);
-      smallest[column] = size < smallest[column] ? size : smallest[column];
-      rounding[column] += std::abs(value - static_cast<float>(value));
-    }
-  }
+  for (size_t row = 0; row < points.rows; ++row)
+    widen_ranges({points.peek(row, first, std::span(buffer).first(count)), count}, ranges);
   bool fit = true;
   for (size_t column = 0; column < count; ++column) {
     if (std::isnan(rounding[column])) refuse_first_bad_value(points, first + column);
@@ -82,7 +71,11 @@ Coordinates survey_coordinates(const MatrixView& points, const Execution& execut
     if (panels.empty() || panels.back().offsets.size() == kPanelColumns ||
         column - panels.back().first >= kWidestPanel)
       panels.push_back({column, {}});
-    panels.back().offsets.push_back(static_cast<uint32_t>(column - panels.back().first));
+    Panel& panel = panels.back();
+    const auto offset = static_cast<uint32_t>(column - panel.first);
+    panel.offsets.push_back(offset);
+    panel.bits.resize(offset / 8 + 8);  // Highway may read eight bytes at once
+    panel.bits[offset / 8] |= 1 << offset % 8;
     coordinates.largest = std::max(coordinates.largest, magnitudes[column].largest);
     coordinates.smallest = std::min(coordinates.smallest, magnitudes[column].smallest);
     ++coordinates.varying;

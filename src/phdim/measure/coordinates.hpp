@@ -13,6 +13,7 @@ namespace phdim {
 struct Panel {
   size_t first = 0;
   std::vector<uint32_t> offsets;  // from `first`, ascending
+  std::vector<uint8_t> bits;      // the same, as a bit for each column
 
   [[nodiscard]] size_t span() const { return offsets.back() + size_t{1}; }
 };

@@ -28,6 +28,9 @@ HWY_INLINE void add_tile(const StripWork<T>& work, size_t first_row, size_t firs
   HWY_ALIGN T panel_sums[kTileRows][kTileVectors * kLanes];
   if (work.columns == 0) return;
   const T* rows = work.rows + first_row * work.row_stride;
+  // Times one changes no bit, and moves the sum from the busy adders to the idle multipliers.
+  const volatile T opaque_one = 1;
+  const auto one = hn::Set(tag, opaque_one);
 
   for (size_t begin = 0; begin < work.columns; begin += kTermsInSum) {
     hn::Vec<decltype(tag)> sums[kTileRows][kTileVectors];
@@ -45,8 +48,8 @@ HWY_INLINE void add_tile(const StripWork<T>& work, size_t first_row, size_t firs
         for (size_t vector = 0; vector < kTileVectors; ++vector) {
           const auto difference = hn::Sub(coordinate, hn::Load(tag, points + vector * kLanes));
           auto& sum = sums[row][vector];
-          sum =
-              kSquare ? hn::MulAdd(difference, difference, sum) : hn::Add(hn::Abs(difference), sum);
+          sum = kSquare ? hn::MulAdd(difference, difference, sum)
+                        : hn::MulAdd(hn::Abs(difference), one, sum);
         }
       }
     }

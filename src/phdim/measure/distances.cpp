@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "phdim/core/error.hpp"
+#include "phdim/measure/row_kernel.hpp"
 
 namespace phdim {
 namespace {
@@ -87,14 +88,7 @@ hwy::AlignedFreeUniquePtr<double[]> batch_sums(const MatrixView& points, Metric 
     const auto pack = [&](std::span<const uint32_t> list, T* packed) {
       for (size_t at = 0; at < list.size(); ++at, packed += stride) {
         points.prefetch(list[std::min(at + 2, list.size() - 1)], panel.first, panel.span());
-        const T* values = points.peek(list[at], panel.first, std::span(buffer));
-        if (columns == panel.span()) {
-          for (size_t column = 0; column < columns; ++column)
-            packed[column] = values[column] * scale;
-        } else {
-          for (size_t column = 0; column < columns; ++column)
-            packed[column] = values[panel.offsets[column]] * scale;
-        }
+        pack_panel(panel, points.peek(list[at], panel.first, std::span(buffer)), scale, packed);
       }
     };
     pack(batch.rows, rows.get());

@@ -39,10 +39,7 @@ LazyMatrix::LazyMatrix(const MatrixView& points, Metric metric, const Execution&
     fill(probes, execution.silent());
     if (median_at_lag(far_lag, probes) > 2 * median_at_lag(kNearLag, probes)) {
       write_bounds(*distances_, metric, execution);
-      std::vector<Tile> tiles;
-      for (size_t row = 0; row < count; ++row)
-        tiles.push_back(Tile::holding(row, row - std::min<size_t>(row, 1)));
-      fill(std::move(tiles), execution);
+      fill_near_pairs(execution);
       return;
     }
   }
@@ -97,6 +94,28 @@ void LazyMatrix::write_bounds(const Distances& distances, Metric metric,
     }
     lowest_[place_of(tile)] = least;
   });
+}
+
+// Tiles that are filled together share the reading of their points. So after the steps come all
+// whose bound lies below the span of a few steps there, which a subset's tree has to bridge.
+void LazyMatrix::fill_near_pairs(const Execution& execution) {
+  constexpr size_t kSubsetLag = 8;
+  const size_t count = matrix_.size();
+  std::vector<Tile> tiles;
+  for (size_t row = 1; row < count; ++row) tiles.push_back(Tile::holding(row, row - 1));
+  fill(std::move(tiles), execution);
+
+  std::vector<float> reach(count / kStripPoints + 1);
+  for (size_t row = kSubsetLag; row < count; ++row) {
+    float& longest = reach[row / kStripPoints];
+    longest = std::max(longest, matrix_.entry(row, row - kSubsetLag));
+  }
+  tiles = all_tiles(count);
+  std::erase_if(tiles, [&](Tile tile) {
+    return lowest_[place_of(tile)] >
+           std::min(reach[tile.first_row / kStripPoints], reach[tile.first_point / kStripPoints]);
+  });
+  fill(std::move(tiles), execution);
 }
 
 void LazyMatrix::fill(std::vector<Tile> tiles, const Execution& execution) {

@@ -31,6 +31,7 @@ class LazyMatrix {
   [[nodiscard]] size_t place_of(Tile tile) const;
   [[nodiscard]] float median_at_lag(size_t lag, std::span<const Tile> tiles) const;
   void fill(std::vector<Tile> tiles, const Execution& execution);
+  void fill_near_pairs(const Execution& execution);
   void write_bounds(const Distances& distances, Metric metric, const Execution& execution);
 
   std::optional<Distances> distances_;  // none for a precomputed matrix

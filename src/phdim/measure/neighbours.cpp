@@ -7,8 +7,6 @@
 namespace phdim {
 namespace {
 
-constexpr size_t kBlock = 64;
-
 // Keeps the nearest of the points offered. Lengths that are not negative order as their bits do,
 // so a candidate is one integer: length, then point.
 class Nearest {
@@ -52,21 +50,27 @@ using Lengths = Eigen::Map<const Eigen::ArrayXf>;
 }  // namespace
 
 Neighbours::Neighbours(const DistanceMatrix& matrix, const Execution& execution)
-    : count_(std::min(kMost, matrix.size() - 1)), lists_(matrix.size() * count_) {
+    : count_(std::min(kMost, matrix.size() - 1)),
+      lists_(matrix.size() * count_),
+      blocks_(divide_up(matrix.size(), kBlock)),
+      least_(blocks_ * blocks_, INFINITY) {
   if (count_ == 0) return;
   // Points are offered from the diagonal outward: along a trajectory the nearest then come first,
   // and most pieces of the matrix are passed over after one vector comparison.
-  parallel_for(divide_up(matrix.size(), kBlock), execution, "neighbours", [&](size_t block) {
+  parallel_for(blocks_, execution, "neighbours", [&](size_t block) {
     const size_t first = block * kBlock;
     const size_t width = std::min(kBlock, matrix.size() - first);
     std::vector<Nearest> nearest(width, Nearest(count_));
     Eigen::ArrayXf cutoffs(width);
+    float* least = &least_[block * blocks_];
     for (size_t at = 0; at < width; ++at) {
       const float* row = matrix.row(first + at);
       for (size_t end = first + at; end > 0;) {
-        const size_t begin = end - std::min<size_t>(end, 32);
-        if (Lengths(row + begin, static_cast<Eigen::Index>(end - begin)).minCoeff() <
-            nearest[at].cutoff()) {
+        const size_t begin = (end - 1) / (kBlock / 2) * (kBlock / 2);
+        const float shortest =
+            Lengths(row + begin, static_cast<Eigen::Index>(end - begin)).minCoeff();
+        least[begin / kBlock] = std::min(least[begin / kBlock], shortest);
+        if (shortest < nearest[at].cutoff()) {
           for (size_t other = end; other-- > begin;) nearest[at].offer(row[other], other);
         }
         end = begin;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "phdim/measure/components.hpp"
+#include "phdim/measure/join_clusters.hpp"
 
 namespace phdim {
 namespace {
@@ -30,7 +31,7 @@ class Forest {
   Tree grow() {
     while (roots_.size() > 1 && join_by_lists()) {
     }
-    if (roots_.size() > 1) join_by_matrix();
+    if (roots_.size() > 1) join_clusters(matrix_, neighbours_, points_, label_, tree_);
     return std::move(tree_);
   }
 
@@ -73,41 +74,6 @@ class Forest {
     for (const uint32_t point : points_) label_[point] = exits_[label_[point]].to;
     std::erase_if(roots_, [&](uint32_t root) { return label_[root] != root; });
     return 8 * (before - roots_.size()) > before;
-  }
-
-  void join_by_matrix() {
-    std::vector<uint32_t> outside(points_.begin(), points_.end());
-    std::vector<uint32_t> joined;
-    std::vector<Neighbour> nearest(matrix_.size(),
-                                   {INFINITY, 0});  // in the tree, for points outside
-    for (uint32_t next = points_.front();;) {
-      joined.clear();
-      std::erase_if(outside, [&, root = label_[next]](uint32_t point) {
-        if (label_[point] == root) joined.push_back(point);
-        return label_[point] == root;
-      });
-      if (outside.empty()) return;
-      // Each pair is read from the row of its later point, where the triangle stores it.
-      for (const uint32_t inner : joined) {
-        const float* row = matrix_.row(inner);
-        for (const uint32_t outer :
-             std::span(outside.begin(), std::ranges::lower_bound(outside, inner))) {
-          if (row[outer] < nearest[outer].length) nearest[outer] = {row[outer], inner};
-        }
-      }
-      for (const uint32_t outer : outside) {
-        const float* row = matrix_.row(outer);
-        Neighbour best = nearest[outer];
-        for (const uint32_t inner :
-             std::span(joined.begin(), std::ranges::lower_bound(joined, outer))) {
-          if (row[inner] < best.length) [[unlikely]]
-            best = {row[inner], inner};
-        }
-        nearest[outer] = best;
-      }
-      next = std::ranges::min(outside, {}, [&](uint32_t point) { return nearest[point].length; });
-      tree_.push_back({nearest[next].point, next, nearest[next].length});
-    }
   }
 
   const DistanceMatrix& matrix_;
