@@ -102,3 +102,12 @@ def test_a_run_survives_being_requeued():
     run("scontrol", "update", f"JobId={array}_0", "StartTime=now+7")
     wait_for_the_queue()
     assert answer("status", "out")["done"] == 1 and list(results().status) == ["ok"]
+
+
+def test_a_refused_job_leaves_the_folder_as_it_was():
+    tiny_study()
+    study()
+    before = answer("status", "out")
+    refused = ["--slurm", "--set=slurm.partition=absent", "--set=grid.seed=7"]
+    assert "partition" in run("phdim", "study", "spec.toml", "--out=out", *refused, status=1).stderr
+    assert answer("status", "out") == before

@@ -124,6 +124,7 @@ Words submit_to_slurm(const Plan& plan, const Folder& folder, const Json& option
     jobs.push_back(submit(folder, words, {phdim, "slurm-task", folder.root(), path}));
     say(fmt::format("submitted job {}: {}", jobs.back(), count_of(runs.size(), "run")));
   }
+  plan.write(folder.plan());  // only now, so that a refused array leaves the folder's plan alone
   Words words = sbatch_options(options, false);
   words.emplace_back("--output=slurm/report-%j.log");
   if (!jobs.empty()) words.push_back(fmt::format("--dependency=afterany:{}", fmt::join(jobs, ":")));

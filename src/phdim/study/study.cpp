@@ -74,7 +74,6 @@ Study run_study(const Spec& spec, const StudyOptions& options, const Execution& 
   folder.require_own();
   const Plan plan =
       make_plan(spec, {options.programs, options.data_dir, !options.slurm}, execution);
-  plan.write(folder.plan());
   if (options.slurm) {
     const auto jobs = submit_to_slurm(plan, folder, spec.slurm, options.programs / "phdim", say);
     return {{{"format", 1},
@@ -83,6 +82,7 @@ Study run_study(const Spec& spec, const StudyOptions& options, const Execution& 
              {"report", folder.root() / "report.html"}},
             std::nullopt};
   }
+  plan.write(folder.plan());
   const Tally tally = do_missing_runs(plan, folder, options.jobs, execution, say);
   Study study = write_outputs(plan, folder, execution, say);
   study.summary.update({{"trained", tally.trained}, {"failed", tally.failed}});
