@@ -183,3 +183,10 @@ def test_statuses_of_other_tools():
     frame.loc[:2, "status"] = "crashed"
     assert audit(frame)["rows"] == len(frame) - 3
     assert "with ok for each" in refusal("audit", "table.csv", *OPTIONS, "--converged-only")
+
+
+def test_too_few_runs_leave_the_flexible_test_undefined():
+    result = audit(grid().query("seed == 0").groupby("batch_size").head(6))
+    within = finding(result, "echo", "partial_spearman", "batch_size=32")
+    assert within["value"] is None and "too few runs" in within["reason"]
+    assert finding(result, "echo", "partial_spearman")["approximate"]

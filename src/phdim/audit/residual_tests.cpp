@@ -12,6 +12,10 @@ Findings residual_tests(const Sample& sample, bool flexible, const Permutations&
   if (const std::string obstacle = sample.obstacle(); !obstacle.empty())
     return sample.undefined(names, obstacle);
   const Eigen::MatrixXd predictors = flexible ? flexible_terms(sample) : straight_lines(sample);
+  // With less left to vary, any two residuals look alike, and permuting them overstates that.
+  constexpr size_t kFewestSpareRuns = 6;
+  if (flexible && sample.size() < predictors.cols() + kFewestSpareRuns)
+    return sample.undefined(names, "there are too few runs to fit the hyperparameters flexibly");
   const auto left_of = [&](const std::vector<double>& values) {
     return residuals(predictors, flexible ? Ranking(values).centred_ranks() : array_of(values));
   };

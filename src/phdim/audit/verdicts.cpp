@@ -90,7 +90,7 @@ Verdict judge(const Evidence& evidence, std::optional<double> adjusted_p, size_t
     if (partial.significant())
       hint = fmt::format("points to a {} gap where the measure is larger (ρ = {:.2f})", direction,
                          rho);
-    if (!partial.value) hint = "leaves nothing to correlate";
+    if (!partial.value) hint = "is undefined, since " + partial.note;
     return inconclusive(
         "no replicates",
         fmt::format("Without replicates no test holds its level. An approximate regression {}. {}",
