@@ -120,6 +120,6 @@ def tensors_of(parameters: Any) -> list[Any]:
     """The parameters in a module, or in nested lists and dicts. Tied ones count once."""
     distinct = {
         (leaf.device, leaf.data_ptr(), leaf.shape, leaf.stride()) if _is_tensor(leaf) else at: leaf
-        for at, leaf in enumerate(list(_leaves(parameters)))
+        for at, leaf in enumerate(_leaves(parameters))
     }
     return list(distinct.values())

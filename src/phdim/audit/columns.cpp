@@ -36,12 +36,6 @@ const Column* with_usual_name(const Columns& columns, const std::vector<std::str
   return found == columns.end() ? nullptr : *found;
 }
 
-bool is_error_of_another(const Table& table, std::string_view name) {
-  constexpr std::string_view kEnding = "_std_error";
-  return name.ends_with(kEnding) &&
-         table.find(name.substr(0, name.size() - kEnding.size())) != nullptr;
-}
-
 void note_test_scores(std::vector<std::string> names, std::vector<std::string>& notes) {
   std::erase_if(names, [](const std::string& name) {
     const std::string folded = fold_name(name);
@@ -78,6 +72,12 @@ void take_other_numeric_columns(const Table& table, ColumnRoles& roles,
 }
 
 }  // namespace
+
+bool is_error_of_another(const Table& table, std::string_view name) {
+  constexpr std::string_view kEnding = "_std_error";
+  return name.ends_with(kEnding) &&
+         table.find(name.substr(0, name.size() - kEnding.size())) != nullptr;
+}
 
 void AuditOptions::validate() const {
   if (gap.empty() || gap.size() > 2)

@@ -5,6 +5,9 @@
 
 namespace phdim {
 
+// Whether `name` is NAME_std_error of a column NAME. That is no measure, unless the user says so.
+bool is_error_of_another(const Table& table, std::string_view name);
+
 // The columns that the options name, with the defaults filled in. Absent ones are null.
 struct ColumnRoles {
   using Columns = std::vector<const Column*>;

@@ -57,6 +57,14 @@ std::string json_text(const Json& value) {
   return value.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+void for_each_leaf(const Json& value,
+                   const std::function<void(const std::string&, const Json&)>& visit,
+                   const std::string& name) {
+  if (!value.is_object()) return visit(name, value);
+  for (const auto& item : value.items())
+    for_each_leaf(item.value(), visit, name.empty() ? item.key() : name + "." + item.key());
+}
+
 std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }

@@ -18,7 +18,7 @@ class TableBuilder {
   void add_row(const Json& record) {
     if (!record.is_object())
       refuse("row {}: found {}, expected an object", rows_ + 1, printable(record.dump()));
-    add_cells("", record);
+    for_each_leaf(record, std::bind_front(&TableBuilder::add_cell, this));
     if (++rows_ > limits::kTableRows) refuse_size();
   }
 
@@ -28,12 +28,7 @@ class TableBuilder {
   }
 
  private:
-  void add_cells(const std::string& name, const Json& value) {
-    if (value.is_object()) {
-      for (const auto& item : value.items())
-        add_cells(name.empty() ? item.key() : name + "." + item.key(), item.value());
-      return;
-    }
+  void add_cell(const std::string& name, const Json& value) {
     const auto [position, is_new] = positions_.try_emplace(name, table_.columns.size());
     if (is_new) table_.columns.push_back({std::string(trim(name)), {}, {}});
     if ((rows_ + 1) * table_.columns.size() > limits::kTableCells) refuse_size();

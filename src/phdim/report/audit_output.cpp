@@ -89,7 +89,7 @@ std::string audit_text(const Audit& audit) {
   constexpr size_t kMostNotes = 6;
   const std::vector<std::string>& notes = audit.runs.notes;
   for (size_t index = 0; index < std::min(notes.size(), kMostNotes); ++index)
-    text += wrapped(printable(notes[index], 190));
+    text += wrapped(printable(notes[index], 800));
   if (notes.size() > kMostNotes)
     text += fmt::format("The report and --json have {} more notes.\n", notes.size() - kMostNotes);
   return text;

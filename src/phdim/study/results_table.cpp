@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "phdim/audit/columns.hpp"
 #include "phdim/core/text.hpp"
 #include "phdim/io/table_file.hpp"
 
@@ -30,17 +31,11 @@ Json row_of(const Plan& plan, const PlannedRun& run, const Json& record, Names& 
         item.key() != "accuracy_reason")
       add(item.key(), item.value());
   }
-  const std::function<void(const std::string&, const Json&)> add_measures =
-      [&](const std::string& prefix, const Json& group) {
-        for (const auto& item : group.items()) {
-          if (item.value().is_object()) add_measures(prefix + item.key() + ".", item.value());
-          if (item.value().is_structured()) continue;
-          const std::string name = add(prefix + item.key(), item.value());
-          if (plan.own_trainer && item.value().is_number() && !name.ends_with("_std_error"))
-            add_once(measures, name);
-        }
-      };
-  add_measures("", record.at("measures"));
+  for_each_leaf(record.at("measures"), [&](const std::string& key, const Json& value) {
+    if (value.is_array()) return;
+    const std::string name = add(key, value);
+    if (plan.own_trainer && value.is_number()) add_once(measures, name);
+  });
   row["run_id"] = run.id;
   return row;
 }
@@ -82,6 +77,8 @@ Results Results::gather(const Plan& plan, const Folder& folder) {
     Column& column = results.table.columns.emplace_back(Column{name});
     for (const Json& row : rows) push_json(column, row.value(name, Json()));
   }
+  std::erase_if(results.measures,
+                [&](const std::string& name) { return is_error_of_another(results.table, name); });
   return results;
 }
 
