@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from support import limited, refusal
@@ -31,6 +32,11 @@ def test_points():
 @pytest.mark.parametrize(("header", "row"), [("gap,lr,m\n", "1,2,3\n"), ("", '{"gap":1,"lr":2}\n')])
 def test_rows(header, row):
     Path("table").write_text(header + row * 2_000_000)
+    assert "100000 rows" in capped_refusal("audit", "table", "--gap=gap", "--hyper=lr")
+
+
+def test_rows_that_are_keys_of_json_objects():
+    pd.DataFrame(1, range(200_000), ["gap", "lr"]).to_json("table")
     assert "100000 rows" in capped_refusal("audit", "table", "--gap=gap", "--hyper=lr")
 
 

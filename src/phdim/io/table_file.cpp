@@ -58,6 +58,12 @@ bool is_list_of_objects(const Json& value) {
   return value.is_array() && !value.empty() && value.front().is_object();
 }
 
+// Without a search for the name. TableBuilder refuses one that is given twice.
+void append_cell(Json& record, const std::string& name, const Json& value) {
+  if (record.is_null()) record = Json::object();
+  record.get_ref<Json::object_t&>().emplace_back(name, value);
+}
+
 // Rows as lists, with the names apart: pandas' orient="split", and a Weights & Biases table.
 Json name_rows(const Json& names, const Json& rows, size_t first_row) {
   Json records = Json::array();
@@ -66,7 +72,7 @@ Json name_rows(const Json& names, const Json& rows, size_t first_row) {
       refuse("row {}: expected a list of {} values", row + 1, names.size());
     Json& record = records.emplace_back(Json::object());
     for (size_t index = 0; index < names.size(); ++index)
-      record[plain_text(names[index])] = rows[row][index];
+      append_cell(record, plain_text(names[index]), rows[row][index]);
   }
   return records;
 }
@@ -81,7 +87,8 @@ Json transpose(const Json& columns) {
              column.value().size(), columns.front().size());
     }
     for (const auto& cell : column.value().items()) {
-      records[rows.try_emplace(cell.key(), rows.size()).first->second][column.key()] = cell.value();
+      append_cell(records[rows.try_emplace(cell.key(), rows.size()).first->second], column.key(),
+                  cell.value());
     }
   }
   return records;
