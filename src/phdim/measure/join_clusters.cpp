@@ -50,16 +50,17 @@ float least_between(const Neighbours& neighbours, Points blocks, size_t block) {
 
 void join_clusters(const DistanceMatrix& matrix, const Neighbours& neighbours, Points points,
                    Points labels, Tree& tree) {
-  const auto label_of = [&](uint32_t point) { return labels[point]; };
-  std::vector<uint32_t> by_label(points.begin(), points.end());
-  std::ranges::stable_sort(by_label, {}, label_of);
+  std::vector<std::vector<uint32_t>> clusters(labels.size());
   std::vector<std::vector<uint32_t>> outside(neighbours.blocks());
-  for (const uint32_t point : points) outside[point / Neighbours::kBlock].push_back(point);
+  for (const uint32_t point : points) {
+    clusters[labels[point]].push_back(point);
+    outside[point / Neighbours::kBlock].push_back(point);
+  }
   std::vector<Neighbour> nearest(matrix.size(), {INFINITY, 0});  // in the tree, for points outside
   std::priority_queue<Unread> unread;
 
   for (uint32_t next = points.front(); tree.size() + 1 < points.size();) {
-    const Points cluster = std::ranges::equal_range(by_label, labels[next], {}, label_of);
+    const Points cluster = clusters[labels[next]];
     std::vector<uint32_t> blocks;
     for (const uint32_t point : cluster) {
       if (!blocks.empty() && blocks.back() == point / Neighbours::kBlock) continue;
