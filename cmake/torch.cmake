@@ -33,7 +33,9 @@ endif()
 cmake_path(GET torch_cpu PARENT_PATH torch_libraries)
 add_library(phdim_torch INTERFACE)
 # A wheel's include folder also holds its own fmt, which must not hide the one that phdim links.
-set(torch_headers ${PROJECT_BINARY_DIR}/include/torch)
+# The links' folder is named for their target, or Ninja and ccache would keep another LibTorch's objects.
+string(MD5 torch_tag ${torch_include})
+set(torch_headers ${PROJECT_BINARY_DIR}/include/torch-${torch_tag})
 file(MAKE_DIRECTORY ${torch_headers})
 foreach(folder ATen c10 caffe2 torch)
   file(CREATE_LINK ${torch_include}/${folder} ${torch_headers}/${folder} SYMBOLIC)
