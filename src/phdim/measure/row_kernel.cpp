@@ -13,8 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace phdim::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 template <class T>
 void widen(std::span<const T> row, ColumnRanges<T>& HWY_RESTRICT ranges) {
   for (size_t column = 0; column < row.size(); ++column) {
@@ -36,6 +34,7 @@ void pack(const Panel& panel, const T* values, T scale, T* HWY_RESTRICT packed) 
     for (; done < columns; ++done) packed[done] = values[done] * scale;
   }
 #if HWY_TARGET <= HWY_AVX3  // elsewhere Compress is slower than the loop below
+  namespace hn = hwy::HWY_NAMESPACE;
   const hn::ScalableTag<T> tag;
   const uint8_t* bits = panel.bits.data();
   for (size_t at = 0; done < columns && at + Lanes(tag) <= span; at += Lanes(tag)) {
