@@ -21,11 +21,11 @@ constexpr size_t kTileVectors = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM ? 4 : 2;
 // A float32 sum of 128 terms is off by at most 128 · 2⁻²⁴ < 1e-5, relatively.
 constexpr size_t kTermsInSum = 128;
 
-template <bool kSquare, class T>
+template <bool kSquare, size_t kRows, class T>
 HWY_INLINE void add_tile(const StripWork<T>& work, size_t first_row, size_t first_point) {
   const hn::CappedTag<T, 16> tag;
   constexpr size_t kLanes = hn::MaxLanes(tag);
-  HWY_ALIGN T panel_sums[kTileRows][kTileVectors * kLanes];
+  HWY_ALIGN T panel_sums[kRows][kTileVectors * kLanes];
   if (work.columns == 0) return;
   const T* rows = work.rows + first_row * work.row_stride;
   // Times one changes no bit, and moves the sum from the busy adders to the idle multipliers.
@@ -33,18 +33,18 @@ HWY_INLINE void add_tile(const StripWork<T>& work, size_t first_row, size_t firs
   const auto one = hn::Set(tag, opaque_one);
 
   for (size_t begin = 0; begin < work.columns; begin += kTermsInSum) {
-    hn::Vec<decltype(tag)> sums[kTileRows][kTileVectors];
+    hn::Vec<decltype(tag)> sums[kRows][kTileVectors];
 #pragma GCC unroll 16
-    for (size_t at = 0; at < kTileRows * kTileVectors; ++at)
+    for (size_t at = 0; at < kRows * kTileVectors; ++at)
       sums[at / kTileVectors][at % kTileVectors] = hn::Zero(tag);
 
     const size_t end = std::min(begin + kTermsInSum, work.columns);
     for (size_t column = begin; column < end; ++column) {
       const T* points = work.strip + column * kStripPoints + first_point;
-#pragma GCC unroll 4
-      for (size_t row = 0; row < kTileRows; ++row) {
+#pragma GCC unroll 6
+      for (size_t row = 0; row < kRows; ++row) {
         const auto coordinate = hn::Set(tag, rows[row * work.row_stride + column]);
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (size_t vector = 0; vector < kTileVectors; ++vector) {
           const auto difference = hn::Sub(coordinate, hn::Load(tag, points + vector * kLanes));
           auto& sum = sums[row][vector];
@@ -54,13 +54,13 @@ HWY_INLINE void add_tile(const StripWork<T>& work, size_t first_row, size_t firs
       }
     }
 #pragma GCC unroll 16
-    for (size_t at = 0; at < kTileRows * kTileVectors; ++at) {
+    for (size_t at = 0; at < kRows * kTileVectors; ++at) {
       T* total = &panel_sums[at / kTileVectors][at % kTileVectors * kLanes];
       const auto sum = sums[at / kTileVectors][at % kTileVectors];
       hn::Store(begin == 0 ? sum : hn::Add(sum, hn::Load(tag, total)), tag, total);
     }
   }
-  for (size_t row = 0; row < kTileRows; ++row) {
+  for (size_t row = 0; row < kRows; ++row) {
     double* totals = work.sums + (first_row + row) * kStripPoints + first_point;
     for (size_t point = 0; point < kTileVectors * kLanes; ++point)
       totals[point] += panel_sums[row][point];
@@ -71,8 +71,12 @@ template <bool kSquare, class T>
 void add_tiles(const StripWork<T>& work) {
   constexpr size_t kTilePoints = kTileVectors * hn::MaxLanes(hn::CappedTag<T, 16>());
   for (size_t point = 0; point < kStripPoints; point += kTilePoints) {
-    for (size_t row = 0; row < work.row_count; row += kTileRows)
-      add_tile<kSquare>(work, row, point);
+    size_t row = 0;
+    if constexpr (kSquare &&
+                  kTileVectors == 2) {  // 8 sums barely hide the latency, and 12 still fit
+      for (; row < work.row_count / 12 * 12; row += 6) add_tile<kSquare, 6>(work, row, point);
+    }
+    for (; row < work.row_count; row += kTileRows) add_tile<kSquare, kTileRows>(work, row, point);
   }
 }
 
