@@ -79,6 +79,7 @@ def test_bad_input_is_a_value_error(points, options, message):
 
 
 def test_another_thread_runs_meanwhile_and_can_interrupt():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):  # left alone, this takes many minutes
         phdim.ph_dimension(np.random.default_rng(0).random((12_000, 2)), draws=1000, threads=1)
