@@ -7,11 +7,11 @@
 
 #include "phdim/core/error.hpp"
 #include "phdim/measure/distance_kernel.hpp"
-#include "phdim/measure/row_kernel.hpp"
 
 namespace phdim {
 namespace {
 
+constexpr size_t kSurveyColumns = 2048;
 constexpr size_t kWidestPanel = 8 * kPanelColumns;
 
 [[noreturn]] void refuse_first_bad_value(const MatrixView& points, size_t column) {
@@ -31,14 +31,25 @@ struct Magnitudes {
 template <class T>
 bool survey_columns(const MatrixView& points, size_t first, std::span<Magnitudes> magnitudes) {
   const size_t count = magnitudes.size();
-  ColumnRanges<T> ranges{};
-  auto& [low, high, smallest, rounding] = ranges;
-  low.fill(INFINITY);
-  high.fill(-INFINITY);
-  smallest.fill(INFINITY);
+  constexpr T kHuge = std::numeric_limits<T>::max();
+  std::array<T, kSurveyColumns> smallest;
+  smallest.fill(kHuge);
   std::array<T, kSurveyColumns> buffer;
-  for (size_t row = 0; row < points.rows; ++row)
-    widen_ranges({points.peek(row, first, std::span(buffer).first(count)), count}, ranges);
+  std::array<T, kSurveyColumns> low;
+  points.read(0, first, std::span(low).first(count));
+  std::array<T, kSurveyColumns> high = low;
+  std::array<T, kSurveyColumns> rounding{};  // NaN once a value is not finite
+  for (size_t row = 0; row < points.rows; ++row) {
+    const T* values = points.peek(row, first, std::span(buffer).first(count));
+    for (size_t column = 0; column < count; ++column) {
+      const T value = values[column];
+      low[column] = value < low[column] ? value : low[column];
+      high[column] = value > high[column] ? value : high[column];
+      const T size = value == 0 ? kHuge : std::abs(value);
+      smallest[column] = size < smallest[column] ? size : smallest[column];
+      rounding[column] += std::abs(value - static_cast<float>(value));
+    }
+  }
   bool fit = true;
   for (size_t column = 0; column < count; ++column) {
     if (std::isnan(rounding[column])) refuse_first_bad_value(points, first + column);

@@ -72,8 +72,8 @@ void add_tiles(const StripWork<T>& work) {
   constexpr size_t kTilePoints = kTileVectors * hn::MaxLanes(hn::CappedTag<T, 16>());
   for (size_t point = 0; point < kStripPoints; point += kTilePoints) {
     size_t row = 0;
-    if constexpr (kSquare &&
-                  kTileVectors == 2) {  // 8 sums barely hide the latency, and 12 still fit
+    // 8 sums barely hide the latency, and 12 still fit.
+    if constexpr (kSquare && kTileVectors == 2) {
       for (; row < work.row_count / 12 * 12; row += 6) add_tile<kSquare, 6>(work, row, point);
     }
     for (; row < work.row_count; row += kTileRows) add_tile<kSquare, kTileRows>(work, row, point);

@@ -1,8 +1,5 @@
 #include "phdim/measure/row_kernel.hpp"
 
-#include <cmath>
-#include <limits>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "phdim/measure/row_kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -12,18 +9,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace phdim::HWY_NAMESPACE {
 namespace {
-
-template <class T>
-void widen(std::span<const T> row, ColumnRanges<T>& HWY_RESTRICT ranges) {
-  for (size_t column = 0; column < row.size(); ++column) {
-    const T value = row[column];
-    ranges.low[column] = HWY_MIN(value, ranges.low[column]);
-    ranges.high[column] = HWY_MAX(value, ranges.high[column]);
-    const T size = value == 0 ? std::numeric_limits<T>::max() : std::abs(value);
-    ranges.smallest[column] = HWY_MIN(size, ranges.smallest[column]);
-    ranges.rounding[column] += std::abs(value - static_cast<float>(value));
-  }
-}
 
 template <class T>
 void pack(const Panel& panel, const T* values, T scale, T* HWY_RESTRICT packed) {
@@ -47,10 +32,6 @@ void pack(const Panel& panel, const T* values, T scale, T* HWY_RESTRICT packed) 
   for (; done < columns; ++done) packed[done] = values[panel.offsets[done]] * scale;
 }
 
-void widen_floats(std::span<const float> row, ColumnRanges<float>& ranges) { widen(row, ranges); }
-void widen_doubles(std::span<const double> row, ColumnRanges<double>& ranges) {
-  widen(row, ranges);
-}
 void pack_floats(const Panel& panel, const float* values, float scale, float* packed) {
   pack(panel, values, scale, packed);
 }
@@ -65,17 +46,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace phdim {
 
-HWY_EXPORT(widen_floats);
-HWY_EXPORT(widen_doubles);
 HWY_EXPORT(pack_floats);
 HWY_EXPORT(pack_doubles);
 
-void widen_ranges(std::span<const float> row, ColumnRanges<float>& ranges) {
-  HWY_DYNAMIC_DISPATCH(widen_floats)(row, ranges);
-}
-void widen_ranges(std::span<const double> row, ColumnRanges<double>& ranges) {
-  HWY_DYNAMIC_DISPATCH(widen_doubles)(row, ranges);
-}
 void pack_panel(const Panel& panel, const float* values, float scale, float* packed) {
   HWY_DYNAMIC_DISPATCH(pack_floats)(panel, values, scale, packed);
 }
