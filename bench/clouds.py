@@ -7,8 +7,7 @@ import numpy as np
 import torch
 
 import phdim
-import pipeline
-from runs import fastest_product
+from runs import beside_pipeline, fastest_product
 from timing import command, require_agreement, row, timed
 
 random = np.random.default_rng(0)
@@ -30,9 +29,7 @@ def shapes(_):
         work = "{} × {}, {}".format(*points.shape, name)
         row(work, "`X @ X.T` alone", fastest_product(points), timed(phdim.ph_dimension, points)[0])
     clusters = 30 * gaussian(30, 8)[random.integers(30, size=5000)] + gaussian(5000, 8)
-    theirs, _ = timed(lambda: pipeline.ph_dimension(pipeline.distances_of(clusters, "euclidean")))
-    ours, _ = timed(phdim.ph_dimension, clusters)
-    row("5000 × 8, in 30 clusters far apart", "scikit-learn + giotto-ph", theirs, ours)
+    beside_pipeline("5000 × 8, in 30 clusters far apart", clusters, "euclidean")
     np.savetxt("points.csv", gaussian(5000, 3), delimiter=",")
     row(
         "5000 × 3, from text, command line",

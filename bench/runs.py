@@ -49,14 +49,13 @@ def whole_run(data_dir, dataset, rate, batch, steps, iterates):
     )
 
 
-def dimension(dataset, points, metric):
-    """Both sides on the peer's trajectory. Returns the peer's time."""
+def beside_pipeline(work, points, metric):
+    """The PH dimension by both sides. Returns the peer's time."""
     distances_time, distances = timed(pipeline.distances_of, points, metric)
     trees_time, theirs = timed(pipeline.ph_dimension, distances)
     ours, found = timed(phdim.ph_dimension, points, metric)
     # The peer draws once at each size, which doubles the error.
     require_agreement(metric, found.value, theirs, 8 * found.std_error / found.value)
-    work = f"{dataset}: {metric} dimension"
     row(
         work,
         "scikit-learn + giotto-ph",
@@ -64,6 +63,13 @@ def dimension(dataset, points, metric):
         ours,
         f"{found.value:.2f} and {theirs:.2f}",
     )
+    return distances_time + trees_time
+
+
+def dimension(dataset, points, metric):
+    """From Python and from the command line. Returns the pipeline's time."""
+    work = f"{dataset}: {metric} dimension"
+    theirs = beside_pipeline(work, points, metric)
     np.save("points.npy", points)
     ours, _ = timed(command, "phdim", "measure", "points.npy", f"--metric={metric}", "--json")
     Path("points.npy").unlink()
@@ -76,7 +82,7 @@ def dimension(dataset, points, metric):
             timed(torch.pdist, torch.from_numpy(points), 1)[0],
             ours,
         )
-    return distances_time + trees_time
+    return theirs
 
 
 def fastest_product(points):
