@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  bindings/module.cpp bindings/measure.cpp bindings/audit.cpp)
+  bindings/module.cpp bindings/measure.cpp bindings/audit.cpp bindings/study.cpp)
 target_link_libraries(_core PRIVATE phdim::study phdim_headers)
 install(TARGETS _core LIBRARY DESTINATION phdim COMPONENT python)
 

@@ -37,6 +37,7 @@ class LongWork {
 };
 
 void bind_measures(nb::module_& module);
-void bind_audits_and_studies(nb::module_& module);
+void bind_audits(nb::module_& module);
+void bind_studies(nb::module_& module);
 
 }  // namespace phdim

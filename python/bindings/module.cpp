@@ -1,6 +1,7 @@
 #include <system_error>
 
 #include "bindings.hpp"
+#include "phdim/core/error.hpp"
 
 namespace phdim {
 namespace {
@@ -47,6 +48,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
                       nanobind::make_tuple(error.code().value(), error.what()).ptr());
     }
   });
+  const nanobind::exception<phdim::NotFinite> diverged(module, "Diverged", PyExc_ValueError);
+  diverged.attr("__doc__") = "A weight or a loss given to a recorder is NaN or infinite.";
   phdim::bind_measures(module);
-  phdim::bind_audits_and_studies(module);
+  phdim::bind_audits(module);
+  phdim::bind_studies(module);
 }

@@ -6,7 +6,7 @@ table of trained models, and `study` trains a grid of them.
 
 from phdim._audit import Audit, audit
 from phdim._contract import Run
-from phdim._core import measure_names
+from phdim._core import Diverged, measure_names
 from phdim._core import version as __version__
 from phdim._estimator import PHDimension
 from phdim._measure import Dimension, measure, ph_dimension
@@ -16,6 +16,7 @@ from phdim._study import Study, dry_run, study
 __all__ = [
     "Audit",
     "Dimension",
+    "Diverged",
     "PHDimension",
     "Recorder",
     "Recording",

@@ -1,8 +1,9 @@
 """Whether measures predict the gap, or only echo the hyperparameters."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from phdim import _core
@@ -21,11 +22,12 @@ class Audit:
         notes: what was chosen, and what was left out.
     """
 
-    def __init__(self, found: _core.Audit, subject: str) -> None:
+    def __init__(self, found: _core.Audit, subject: str, inputs: Sequence[Path] = ()) -> None:
         import pandas  # here, since it takes longer to load than all the rest
 
         self._found = found
         self._subject = subject
+        self._inputs = inputs
         document = self.to_dict()
         self.findings: DataFrame = pandas.DataFrame(document["findings"]).astype(
             dict.fromkeys(["value", "low", "high", "p_value"], float)
@@ -39,7 +41,7 @@ class Audit:
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Writes the HTML report, and in a folder beside it each figure and table."""
-        self._found.save_report(path, self._subject)
+        self._found.save_report(path, self._subject, self._inputs)
 
     def __repr__(self) -> str:
         return self._found.text()
@@ -82,7 +84,7 @@ def audit(
     sweep: str | None = None,
     replicate: str | None = None,
     converged_only: bool = False,
-    permutations: int = 9999,
+    permutations: int | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Audit:
@@ -99,22 +101,25 @@ def audit(
         sweep: the report plots means against it.
         replicate: the column that labels repeats; by default seed.
         converged_only: keep only rows whose status is ok.
-        permutations: for each test.
+        permutations: for each test; by default 9,999.
         seed: of the permutations and the bootstrap.
         threads: by default all cores. It changes no result.
     """
-    options = _core.AuditOptions(
-        names_of(gap),
-        names_of(hyper),
-        names_of(measures),
-        names_of(control),
-        within or "",
-        by or "",
-        sweep or "",
-        replicate or "",
-        bool(converged_only),
-        whole("permutations", permutations),
-        seed_of(seed),
-    )
-    subject = fspath(table) if isinstance(table, str | PathLike) else "The table"
-    return Audit(_core.audit(_table_of(table), options, threads_of(threads)), subject)
+    options = {
+        "gap": names_of(gap),
+        "hyper": names_of(hyper),
+        "measures": names_of(measures),
+        "control": names_of(control),
+        "within": within,
+        "by": by,
+        "sweep": sweep,
+        "replicate": replicate,
+        "converged_only": bool(converged_only),
+        "permutations": None if permutations is None else whole("permutations", permutations),
+        "seed": seed_of(seed),
+    }
+    given = json.dumps({name: value for name, value in options.items() if value is not None})
+    found = _core.audit(_table_of(table), given, threads_of(threads))
+    if isinstance(table, str | PathLike):
+        return Audit(found, fspath(table), [Path(table).absolute()])
+    return Audit(found, "The table")

@@ -1,8 +1,8 @@
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 
 #include "commands.hpp"
 #include "phdim/core/error.hpp"
-#include "phdim/core/limits.hpp"
 #include "phdim/io/table_file.hpp"
 #include "phdim/report/audit_output.hpp"
 #include "phdim/report/audit_report.hpp"
@@ -26,6 +26,25 @@ void split_names(std::vector<std::string>& names, const Table& table) {
   }
 }
 
+using Text = const std::string&;
+
+void add_option(CLI::App& command, Text flag, AuditOptions::Names& names, Text help) {
+  command.add_option(flag, names, help)->type_name("A,B")->allow_extra_args(false);
+}
+
+void add_option(CLI::App& command, Text flag, std::string& name, Text help) {
+  command.add_option(flag, name, help);
+}
+
+void add_option(CLI::App& command, Text flag, bool& is_set, Text help) {
+  command.add_flag(flag, is_set, help);
+}
+
+void add_option(CLI::App& command, Text flag, uint64_t& count, Text help) {
+  command.add_option(flag, count, fmt::format("{} (default: {})", help, count))
+      ->check(CLI::Range(0.0, 1e18).description(""));
+}
+
 }  // namespace
 
 void add_audit_command(CLI::App& app, Console& console) {
@@ -33,42 +52,31 @@ void add_audit_command(CLI::App& app, Console& console) {
   AuditOptions& options = arguments->options;
   CLI::App* command = console.add_command(
       app, "audit", "Say whether measures predict the gap, or only echo the hyperparameters");
-  const auto add_list = [&](const std::string& name, std::vector<std::string>& names,
-                            const std::string& help) {
-    return command->add_option(name, names, help)->type_name("A,B")->allow_extra_args(false);
-  };
   command
       ->add_option("table", arguments->table,
                    "One trained model a row: CSV, TSV, JSON or JSON Lines")
       ->required();
-  add_list("--gap", options.gap, "The gap's column, or two whose absolute difference it is")
-      ->required();
-  add_list("--hyper", options.hyper, "The hyperparameters")->required();
-  add_list("--measures", options.measures, "The measures (default: every other numeric column)");
-  add_list("--control", options.control,
-           "What the paper's test regresses on (default: the learning rate)");
-  command->add_option("--within", options.within,
-                      "Repeat the tests at each level of this (default: the batch size)");
-  command->add_option("--by", options.by, "Repeat the whole audit at each level of this");
-  command->add_option("--sweep", options.sweep, "Plot means against this in the report");
-  command->add_option("--replicate", options.replicate,
-                      "The column that labels repeats (default: seed)");
-  command->add_flag("--converged-only", options.converged_only,
-                    "Keep only rows whose status is ok");
-  command->add_option("--permutations", options.permutations, "For each test (default: 9999)")
-      ->check(CLI::Range(size_t{1}, limits::kPermutations).description(""));
-  console.add_analysis_options(*command, options.seed);
+  for (const AuditOption& option : audit_options()) {
+    const std::string flag = "--" + boost::replace_all_copy(option.name, "_", "-");
+    std::visit([&](auto member) { add_option(*command, flag, options.*member, option.help); },
+               option.member);
+  }
+  command->get_option("--gap")->required();
+  command->get_option("--hyper")->required();
+  console.add_analysis_options(*command);
   command->callback([arguments, &options, &console] {
     console.protect(arguments->table);
     const Table table = read_table(arguments->table);
     const Audit result = at_place(arguments->table.string(), [&] {
       if (table.rows() == 0) refuse("the table has no rows");
-      for (auto* names : {&options.gap, &options.hyper, &options.measures, &options.control})
-        split_names(*names, table);
+      for (const AuditOption& option : audit_options()) {
+        if (const auto* list = std::get_if<AuditOptions::Names AuditOptions::*>(&option.member))
+          split_names(options.**list, table);
+      }
       return audit(table, options, console.execution());
     });
     console.print(audit_json(result), audit_text(result));
-    if (!console.report.empty())
+    if (!console.report.page.empty())
       console.save(audit_report(result, arguments->table.filename().string()));
   });
 }

@@ -14,18 +14,18 @@ namespace phdim {
 struct Console {
   bool json = false;
   int threads = 0;
-  std::filesystem::path report;
+  ReportPlace report;
   int exit_status = 0;
   ProgressBar bar;
 
   CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& description);
-  // --threads, --seed and --report.
-  void add_analysis_options(CLI::App& command, uint64_t& seed);
+  // --threads and --report.
+  void add_analysis_options(CLI::App& command);
 
   [[nodiscard]] Execution execution() { return {threads, std::ref(bar)}; }
   void print(const Json& as_json, const std::string& as_text);
   // Refuses a report that would overwrite `input`.
-  void protect(const std::filesystem::path& input) const;
+  void protect(const std::filesystem::path& input);
   void save(const Page& page);
 };
 

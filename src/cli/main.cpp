@@ -12,10 +12,9 @@ CLI::App* Console::add_command(CLI::App& app, const std::string& name,
   return command;
 }
 
-void Console::add_analysis_options(CLI::App& command, uint64_t& seed) {
-  command.add_option("--report", report, "Write an HTML report to this file")->type_name("FILE");
-  command.add_option("--seed", seed, "Of the random draws (default: 0)")
-      ->check(CLI::Range(0.0, 1e18).description(""));
+void Console::add_analysis_options(CLI::App& command) {
+  command.add_option("--report", report.page, "Write an HTML report to this file")
+      ->type_name("FILE");
   command.add_option("--threads", threads, "Changes no result (default: all cores)")
       ->check(CLI::Range(1, 4096).description(""));
 }
@@ -26,17 +25,14 @@ void Console::print(const Json& as_json, const std::string& as_text) {
   std::fflush(stdout);
 }
 
-void Console::protect(const std::filesystem::path& input) const {
-  std::error_code absent;
-  if (std::filesystem::equivalent(input, report, absent))
-    refuse("--report {} would overwrite the input", report.string());
-  if (std::filesystem::is_directory(report))
-    refuse("--report {}: found a folder, expected a file name", report.string());
+void Console::protect(const std::filesystem::path& input) {
+  report.inputs.push_back(input);
+  report.validate();
 }
 
 void Console::save(const Page& page) {
-  if (const auto problem = page.save(report, execution())) bar.say(*problem);
-  bar.say("Report: " + report.string());
+  for (const std::string& line : page.save(report, execution())) bar.say(line);
+  bar.say("Report: " + report.page.string());
 }
 
 }  // namespace phdim

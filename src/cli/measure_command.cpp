@@ -109,12 +109,14 @@ void add_measure_command(CLI::App& app, Console& console) {
       "Of the magnitude (default: 1, or for a recording the root of its training samples)");
   command->add_option("--memory-budget", arguments->memory_budget,
                       "Checkpoints that need more are sketched (default: 4GB)");
-  console.add_analysis_options(*command, arguments->options.seed);
+  command->add_option("--seed", arguments->options.seed, "Of the random draws (default: 0)")
+      ->check(CLI::Range(0.0, 1e18).description(""));
+  console.add_analysis_options(*command);
   command->callback([arguments, &console] {
     console.protect(arguments->input);
     const Measurement result = measure_input(*arguments, console.execution());
     console.print(measurement_json(result), measurement_text(result));
-    if (!console.report.empty())
+    if (!console.report.page.empty())
       console.save(measurement_report(result, arguments->input.string()));
   });
 }

@@ -79,15 +79,6 @@ bool is_error_of_another(const Table& table, std::string_view name) {
          table.find(name.substr(0, name.size() - kEnding.size())) != nullptr;
 }
 
-void AuditOptions::validate() const {
-  if (gap.empty() || gap.size() > 2)
-    refuse("gap names {}, expected one, or two to subtract", count_of(gap.size(), "column"));
-  if (permutations < 1 || permutations > limits::kPermutations)
-    refuse("permutations is {}, expected 1 to {}", permutations, limits::kPermutations);
-  if (hyper.size() > limits::kHyperparameters)
-    refuse("hyper names {} columns, expected at most {}", hyper.size(), limits::kHyperparameters);
-}
-
 ColumnRoles ColumnRoles::assign(const Table& table, const AuditOptions& options,
                                 std::vector<std::string>& notes) {
   options.validate();

@@ -1,27 +1,45 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace phdim {
 
-// Each name is a column of the table. `control`, `within`, `by` and `sweep` count as
-// hyperparameters, whether `hyper` lists them or not.
+// Each name is a column of the table. audit_options() says what each option is for.
 struct AuditOptions {
-  std::vector<std::string> gap;  // one column, or two whose absolute difference is the gap
-  std::vector<std::string> hyper;
-  std::vector<std::string> measures;  // default: every other numeric column
-  std::vector<std::string> control;   // of the paper's regression; default: the learning rate
-  std::string within;                 // tests are repeated at each level; default: the batch size
-  std::string by;                     // the whole audit is repeated at each level
-  std::string sweep;                  // the report plots means against it
-  std::string replicate;              // default: seed, if there is such a column
+  using Names = std::vector<std::string>;
+
+  Names gap;
+  Names hyper;
+  Names measures;
+  Names control;
+  std::string within;
+  std::string by;
+  std::string sweep;
+  std::string replicate;
   bool converged_only = false;
-  size_t permutations = 9999;
+  uint64_t permutations = 9999;
   uint64_t seed = 0;
 
   void validate() const;
 };
+
+// One member of AuditOptions, as the command line, specs and Python know it.
+struct AuditOption {
+  // What its value names. A spec checks settings against its grid, and results against its table.
+  enum class Refers : uint8_t { kNothing, kSettings, kResults };
+
+  std::string name;
+  std::variant<AuditOptions::Names AuditOptions::*, std::string AuditOptions::*,
+               bool AuditOptions::*, uint64_t AuditOptions::*>
+      member;
+  Refers refers;
+  std::string help;
+};
+
+std::span<const AuditOption> audit_options();
 
 }  // namespace phdim

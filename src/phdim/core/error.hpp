@@ -15,6 +15,12 @@ class InputError : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+// NaN or infinity in an iterate: the training has diverged. In Python it is phdim.Diverged.
+class NotFinite : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> message, Args&&... args) {
   throw InputError(fmt::format(message, std::forward<Args>(args)...));

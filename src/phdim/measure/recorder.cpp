@@ -49,8 +49,8 @@ class Concatenation {
       const auto bad =
           std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
       if (bad != values.end())
-        refuse("step {}: {} {} is {}, expected a finite number", step, kind,
-               first + (bad - values.begin()) + 1, *bad);
+        throw NotFinite(fmt::format("step {}: {} {} is {}, expected a finite number", step, kind,
+                                    first + (bad - values.begin()) + 1, *bad));
     }
   }
 

@@ -95,10 +95,10 @@ void Page::draw(const fs::path& folder, const Execution& execution) const {
   });
 }
 
-std::optional<std::string> Page::save(const fs::path& path, const Execution& execution) const {
-  const fs::path folder = fs::absolute(path).parent_path() /
-                          (path.stem() == "report" ? "figures" : path.stem().string() + "-figures");
-  for (const auto& [name, contents] : files_) write_file(folder / name, contents);
+std::vector<std::string> Page::save(const ReportPlace& place, const Execution& execution) const {
+  place.validate();
+  const TemporaryFolder drawn;
+  const fs::path& folder = drawn.path();
   std::optional<std::string> problem;
   try {
     if (!find_program("gnuplot"))
@@ -115,8 +115,13 @@ std::optional<std::string> Page::save(const fs::path& path, const Execution& exe
       body += embedded_image(read_file(folder / (figures_[index].name + ".svg")).view,
                              figures_[index].description);
   }
-  write_file(path, html_page(title_, body + pieces_.back()));
-  return problem;
+  NamedContents files(files_.begin(), files_.end());
+  for (const fs::path& file : fs::directory_iterator(folder))
+    files[file.filename()] = read_file(file).view;
+  std::vector<std::string> lines{"Figures and tables: " + place.save_beside(files).string()};
+  if (problem) lines.push_back(*problem);
+  write_file(place.page, html_page(title_, body + pieces_.back()));
+  return lines;
 }
 
 }  // namespace phdim

@@ -5,6 +5,7 @@
 
 #include "phdim/core/execution.hpp"
 #include "phdim/report/gnuplot.hpp"
+#include "phdim/report/report_place.hpp"
 #include "phdim/report/sheet.hpp"
 
 namespace phdim {
@@ -28,9 +29,9 @@ class Page {
   // A file for the folder alone.
   void attach(std::string_view name, std::string_view extension, std::string contents);
 
-  // Returns a line on what to install if the figures could not be drawn.
-  std::optional<std::string> save(const std::filesystem::path& path,
-                                  const Execution& execution) const;
+  // Returns lines for the user: where the figures went, and what to install if there are none.
+  [[nodiscard]] std::vector<std::string> save(const ReportPlace& place,
+                                              const Execution& execution) const;
 
  private:
   std::string unique_stem(std::string_view name);

@@ -10,11 +10,10 @@
 #include "phdim/core/text.hpp"
 #include "phdim/io/file.hpp"
 #include "phdim/io/process.hpp"
+#include "phdim/study/audit_options.hpp"
 
 namespace phdim {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditOptions, gap, hyper, measures, control, within, by, sweep,
-                                   replicate, converged_only, permutations, seed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PlannedRun, id, settings, memory_bytes, threads,
                                                 same_training)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, name, folder, command, own_trainer, program, data_dir,

@@ -7,6 +7,7 @@
 #include "phdim/core/limits.hpp"
 #include "phdim/core/text.hpp"
 #include "phdim/io/file.hpp"
+#include "phdim/study/audit_options.hpp"
 #include "phdim/study/results_table.hpp"
 #include "phdim/study/slurm.hpp"
 #include "phdim/study/spec_entries.hpp"
@@ -70,38 +71,26 @@ void add_setting(Spec& spec, const SpecEntry& entry, bool overrides) {
   }
 }
 
+// The names in an audit option, as the spec's settings and the table's columns spell them.
+Json checked_names(const Spec& spec, const AuditOption& option, const Json& value) {
+  const bool names_results = option.refers == AuditOption::Refers::kResults;
+  // A trainer of the user's own may give any result.
+  if (option.refers == AuditOption::Refers::kNothing || (names_results && !spec.command.empty()))
+    return value;
+  Names known = keys_of(spec.grid);
+  for (const std::string& key : keys_of(spec.run)) add_once(known, key);
+  if (names_results)
+    std::ranges::copy(trainer_columns(readout_settings(spec.run)), std::back_inserter(known));
+  Names names = texts(value);
+  for (std::string& name : names)
+    name = known[require_name(name, known, names_results ? "column" : "setting")];
+  return names;
+}
+
 void add_audit_option(Spec& spec, const SpecEntry& entry) {
-  const Names keys{"gap",   "measures",  "hyper",          "control",      "within", "by",
-                   "sweep", "replicate", "converged_only", "permutations", "seed"};
-  const size_t index = require_name(entry.key, keys, "audit option");
-  AuditOptions& audit = spec.audit;
-  const std::array lists{&audit.gap, &audit.measures, &audit.hyper, &audit.control};
-  const std::array singles{&audit.within, &audit.by, &audit.sweep, &audit.replicate};
-  if (index < lists.size() + singles.size()) {
-    const bool names_results = index < 2;
-    Names known = keys_of(spec.grid);
-    std::ranges::copy_if(keys_of(spec.run), std::back_inserter(known),
-                         [&](const std::string& key) { return !spec.grid.contains(key); });
-    if (names_results)
-      std::ranges::copy(trainer_columns(readout_settings(spec.run)), std::back_inserter(known));
-    Names names = texts(entry.value);
-    for (std::string& name : names) {  // a trainer of the user's own may give any result
-      if (!names_results || spec.command.empty())
-        name = known[require_name(name, known, names_results ? "column" : "setting")];
-    }
-    if (index >= lists.size() && names.size() != 1) refuse("{}: expected one name", keys[index]);
-    index < lists.size() ? void(*lists.at(index) = names)
-                         : void(*singles.at(index - lists.size()) = names.front());
-  } else if (keys[index] == "converged_only") {
-    if (!entry.value.is_boolean())
-      refuse("converged_only: found {}, expected true or false", printable(entry.value.dump()));
-    audit.converged_only = entry.value;
-  } else {
-    if (!entry.value.is_number_integer() || entry.value < 0)
-      refuse("{}: found {}, expected a whole number", keys[index], printable(entry.value.dump()));
-    keys[index] == "seed" ? void(audit.seed = entry.value) : void(audit.permutations = entry.value);
-  }
-  audit.validate();
+  const AuditOption& option = audit_option_named(entry.key);
+  set_audit_option(spec.audit, option, checked_names(spec, option, entry.value));
+  spec.audit.validate();
 }
 
 // Reads the entries of one pass: the trainer decides what a setting may be, and the settings what

@@ -62,7 +62,8 @@ Study write_outputs(const Plan& plan, const Folder& folder, const Execution& exe
     fs::remove(folder.root() / "audit.json");
     for (const std::string& alert : alerts) page.alert(alert);
   }
-  if (const auto problem = page.save(folder.root() / "report.html", execution)) say(*problem);
+  const ReportPlace place{.page = folder.root() / "report.html", .in_study_folder = true};
+  for (const std::string& line : page.save(place, execution)) say(line);
   return study;
 }
 
