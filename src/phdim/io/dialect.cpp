@@ -1,6 +1,7 @@
 #include "phdim/io/dialect.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "phdim/core/error.hpp"
@@ -29,6 +30,21 @@ Records first_records(std::string_view text, char separator) {
 size_t count_numbers(const Record& record) {
   return std::ranges::count_if(record.fields, [](std::string_view cell) {
     return parse_number(cell, DecimalMark::kPoint) || parse_number(cell, DecimalMark::kComma);
+  });
+}
+
+// Cells with a letter of any script. A name has one, and "-", "$" and "(0.5)" do not.
+size_t count_names(const Record& record) {
+  return std::ranges::count_if(record.fields, [](std::string_view cell) {
+    return !parse_number(cell) && std::ranges::any_of(cell, [](unsigned char letter) {
+      return letter >= 0x80 || std::isalpha(letter) != 0;
+    });
+  });
+}
+
+bool holds_only_signs(const Record& record) {
+  return std::ranges::all_of(record.fields, [](std::string_view cell) {
+    return cell.find_first_not_of("-$%[]()/=") == std::string_view::npos;
   });
 }
 
@@ -125,11 +141,11 @@ Dialect detect_dialect(std::string_view text) {
   while (first + 1 < records.size() && 2 * numbers[first] <= most_numbers) ++first;
   if (first + 1 < records.size() && is_numbered_header(records[first], records[first + 1])) ++first;
 
-  // Of the rows above it, the header is the fullest; among equals, the one with fewest numbers.
+  // Of the rows above it, the header is the fullest; among equals, the one with most names.
   std::optional<size_t> header;
   const auto rank = [&](size_t index) {
     const bool fits = records[index].fields.size() == dialect.width;
-    return std::tuple(2 * numbers[index] < dialect.width, fits,
+    return std::tuple(2 * numbers[index] < dialect.width, fits, count_names(records[index]),
                       records[index].filled() - numbers[index]);
   };
   for (size_t index = 0; index < first; ++index) {
@@ -144,7 +160,9 @@ Dialect detect_dialect(std::string_view text) {
     dialect.header = header_names(records[*header], dialect.width);
     dialect.header_is_short = dialect.header.size() + 1 == dialect.width;  // as R writes it
     if (dialect.header_is_short) dialect.header.insert(dialect.header.begin(), "");
+    const size_t first_of_numbers = first;
     first = *header + 1;
+    while (first < first_of_numbers && holds_only_signs(records[first])) ++first;  // units, rules
   } else {
     // Rows of numbers above are faulty data, to be refused rather than skipped as titles.
     while (first > 0 && 2 * numbers[first - 1] >= records[first - 1].filled()) --first;

@@ -3,84 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/text.hpp"
 #include "phdim/io/npy.hpp"
 #include "phdim/io/table_file.hpp"
+#include "train/data/own_table.hpp"
 
 namespace phdim {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kMostLevels = 1000;
-
-// Numbers the distinct texts of a column's `rows` in alphabetical order.
-std::map<std::string, size_t> levels_of(const Table& table, const Column& column,
-                                        const std::vector<size_t>& rows) {
-  std::map<std::string, size_t> levels;
-  for (const size_t row : rows) levels[column.text[row]];
-  const auto numbers =
-      std::ranges::count_if(rows, [&](size_t row) { return !std::isnan(column.numbers[row]); });
-  if (2 * static_cast<size_t>(numbers) > rows.size())
-    static_cast<void>(table.numbers(column));  // a stray word
-  if (levels.size() > std::min(kMostLevels, rows.size() / 2)) {
-    refuse("column '{}' has {} different texts, too many for categories; remove it",
-           printable(column.name), levels.size());
-  }
-  size_t next = 0;
-  for (auto& level : levels) level.second = next++;
-  return levels;
-}
-
-// Returns whether the targets were text.
-bool read_table_data(const RunSettings& settings, const fs::path& path, RawData& data) {
-  const Table table = read_table(path);
-  if (settings.target.empty())
-    refuse("name the column to predict, as target = \"{}\"",
-           printable(table.columns.empty() ? "" : table.columns.back().name));
-  const Column& target = table.require(settings.target);
-  std::vector<bool> complete(table.rows(), true);
-  for (const Column& column : table.columns) {
-    const bool is_text = column.first_word().has_value();
-    for (size_t row = 0; row < table.rows() && !names_an_index(column.name); ++row) {
-      if (is_text ? column.text[row].empty() : !std::isfinite(column.numbers[row]))
-        complete[row] = false;
-    }
-  }
-  std::vector<size_t> rows;
-  for (size_t row = 0; row < table.rows(); ++row) {
-    if (complete[row]) rows.push_back(row);
-  }
-  if (rows.size() < table.rows())
-    data.notes.push_back(count_of(table.rows() - rows.size(), "row") +
-                         " with an empty cell left out");
-
-  // Feature by feature; a text column gives one feature for each of its levels.
-  std::vector<double> features;
-  for (const Column& column : table.columns) {
-    if (names_an_index(column.name)) continue;
-    const bool is_text = column.first_word().has_value();
-    const auto levels = is_text ? levels_of(table, column, rows) : std::map<std::string, size_t>();
-    for (const size_t row : rows) {
-      if (&column == &target)
-        data.train.targets.push_back(is_text ? static_cast<double>(levels.at(column.text[row]))
-                                             : column.numbers[row]);
-      if (&column != &target && !is_text) features.push_back(column.numbers[row]);
-    }
-    if (&column == &target) continue;
-    for (const auto& level : levels) {
-      for (const size_t row : rows) features.push_back(column.text[row] == level.first ? 1 : 0);
-    }
-  }
-  MatrixView& inputs = data.train.inputs = MatrixView::owning(std::move(features), rows.size());
-  std::swap(inputs.rows, inputs.columns);
-  std::swap(inputs.row_stride, inputs.column_stride);
-  data.shape = {inputs.columns};
-  return target.first_word().has_value();
-}
 
 std::optional<Array> find_array(const fs::path& folder, const std::string& name) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
@@ -160,7 +93,7 @@ RawData read_own(const RunSettings& settings, const fs::path& path) {
   bool text_targets = false;
   if (path.extension() == ".npy") refuse("give the folder that holds x.npy and y.npy");
   if (!fs::is_directory(path)) {
-    text_targets = read_table_data(settings, path, data);
+    text_targets = read_samples_of_table(read_table(path), settings.target, data);
   } else if (find_array(path, "x_train")) {
     data.train = read_arrays(path, "_train", data);
     if (find_array(path, "x_test")) data.test = read_arrays(path, "_test", data);
