@@ -6,6 +6,7 @@
 #include "phdim/core/text.hpp"
 #include "phdim/io/recording_file.hpp"
 #include "phdim/measure/measures.hpp"
+#include "phdim/measure/point_checks.hpp"
 #include "phdim/measure/recorder.hpp"
 #include "phdim/report/measure_output.hpp"
 #include "phdim/run/result.hpp"
@@ -38,13 +39,17 @@ class Trajectory {
       : recorder_({iterates, parse_bytes(memory_budget), train_samples, seed}, {threads}) {}
   explicit Trajectory(const fs::path& path) : opened_(open_recording(path)) {}
 
-  void add(const std::vector<Matrix>& parameters, const std::optional<Matrix>& losses) {
-    std::vector<MatrixView> views(parameters.size());
-    std::ranges::transform(parameters, views.begin(), view_of);
+  // A tensor that is known to be frozen comes without its values.
+  void add(std::vector<std::pair<std::string, std::optional<Matrix>>> parameters,
+           const std::optional<Matrix>& losses) {
+    std::vector<NamedTensor> tensors;
+    tensors.reserve(parameters.size());
+    for (auto& [name, values] : parameters)
+      tensors.push_back({std::move(name), values ? view_of(*values) : MatrixView()});
     const MatrixView loss_view = losses ? view_of(*losses) : MatrixView();
     const nb::gil_scoped_release released;
     const std::lock_guard lock(mutex_);
-    recorder_.add(views, loss_view);
+    recorder_.add_named(tensors, loss_view);
   }
 
   size_t size() {
@@ -67,13 +72,16 @@ class Trajectory {
   std::optional<Recording> opened_;
 };
 
-std::string measure(const Matrix& matrix, const std::string& metric, const Names& names,
+std::string measure(const Matrix& matrix, const Names& columns,
+                    const std::optional<std::string>& metric, const Names& names,
                     const MeasureOptions& options, int threads) {
-  const MatrixView points = view_of(matrix);
+  const PreparedPoints prepared = prepare_points(view_of(matrix), columns);
+  const MatrixView& points = prepared.points;
   LongWork work(threads);
+  Readings readings =
+      measure_points(points, metric_if_named(metric), names, options, work.execution());
   return measurement_json(
-             {points.rows, points.columns,
-              measure_points(points, metric_named(metric), names, options, work.execution())})
+             {points.rows, points.columns, std::move(readings), std::nullopt, prepared.notes})
       .dump();
 }
 
@@ -111,7 +119,8 @@ void bind_measures(nb::module_& module) {
   nb::class_<MeasureOptions>(module, "MeasureOptions")
       .def(nb::init<double, int, std::optional<double>, uint64_t>(), nb::arg("alpha"),
            nb::arg("draws"), nb::arg("scale").none(), nb::arg("seed"));
-  module.def("measure", measure);
+  module.def("measure", measure, nb::arg("points"), nb::arg("columns"), nb::arg("metric").none(),
+             nb::arg("names"), nb::arg("options"), nb::arg("threads"));
   module.def("measure_names", measure_names);
   bind_trajectory(module);
 }

@@ -1,8 +1,9 @@
 """Turns what users pass into what phdim._core takes."""
 
+import functools
 import numbers
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -42,23 +43,30 @@ def measure_options(
     )
 
 
-def _is_tensor(value: Any) -> bool:
+def is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
+
+
+@functools.cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # NumPy works it out anew each time, which a recorder would notice
 
 
 def _array_of(values: Any) -> Matrix:
     """The values on the host, in place where they can be, and the name of their type."""
-    if _is_tensor(values):
+    if is_tensor(values):
         torch = sys.modules["torch"]
+        if values.is_meta:
+            raise ValueError("found a tensor on the meta device, which holds no values")
         if values.dtype == torch.bfloat16:
             return values.detach().view(torch.int16).numpy(force=True), "bfloat16"
         values = values.numpy(force=True)
-    elif isinstance(values, list | tuple) and any(_is_tensor(row) for row in values):
+    elif isinstance(values, list | tuple) and any(is_tensor(row) for row in values):
         return _array_of(sys.modules["torch"].stack([row.detach() for row in values]))
     if np.ma.is_masked(values):
         raise ValueError("found masked values; fill them, or leave out their rows")
     array = np.asarray(values)
-    if array.dtype.name == "bfloat16":
+    if _name_of(array.dtype) == "bfloat16":
         return array.view(np.int16), "bfloat16"
     if array.dtype.kind in "cmMSUV":
         raise ValueError(f"found values of type {array.dtype}, expected real numbers")
@@ -67,7 +75,7 @@ def _array_of(values: Any) -> Matrix:
             array = array.astype(np.float64)
         except (TypeError, ValueError) as error:
             raise ValueError(f"expected an array of real numbers: {error}") from None
-    return np.require(array, requirements="A"), array.dtype.name
+    return np.require(array, requirements="A"), _name_of(array.dtype)
 
 
 def points_of(points: Any) -> Matrix:
@@ -86,40 +94,3 @@ def row_of(values: Any) -> Matrix:
         return np.concatenate([array for array, _ in batches], axis=1), batches[0][1]
     array, kind = _array_of(values)
     return array.reshape(1, -1), kind
-
-
-# Batch norm's statistics stand in a state dict, but SGD does not move them.
-_BUFFERS = ("running_mean", "running_var", "num_batches_tracked")
-
-
-def _leaves(parameters: Any) -> Iterator[Any]:
-    if parameters is None:
-        raise ValueError("found None, expected a module, an array, or a list or dict of arrays")
-    if hasattr(parameters, "named_parameters"):
-        everything = list(parameters.parameters())
-        yield from [tensor for tensor in everything if tensor.requires_grad] or everything
-    elif isinstance(parameters, Mapping):
-        # By name, since JAX reorders a dict at the first update.
-        for name in sorted(parameters, key=str):
-            value = parameters[name]
-            counts_or_masks = _is_tensor(value) and not value.is_floating_point()
-            if not (counts_or_masks or str(name).endswith(_BUFFERS)):
-                yield from _leaves(value)
-    elif isinstance(parameters, tuple) and len(parameters) == 2 and isinstance(parameters[0], str):
-        yield from _leaves(dict([parameters]))  # one of named_parameters()
-    elif isinstance(parameters, Iterable) and not (
-        isinstance(parameters, str | bytes) or hasattr(parameters, "shape")
-    ):
-        for part in parameters:
-            yield from _leaves(part)
-    else:
-        yield parameters
-
-
-def tensors_of(parameters: Any) -> list[Any]:
-    """The parameters in a module, or in nested lists and dicts. Tied ones count once."""
-    distinct = {
-        (leaf.device, leaf.data_ptr(), leaf.shape, leaf.stride()) if _is_tensor(leaf) else at: leaf
-        for at, leaf in enumerate(_leaves(parameters))
-    }
-    return list(distinct.values())

@@ -13,7 +13,7 @@ class PHDimension:
     `fit` sets `dimension_` (NaN if there is none), and `result_` with its error and status.
     """
 
-    metric: str = "euclidean"
+    metric: str | None = None
     alpha: float = 1.0
     draws: int = 4
     seed: int = 0

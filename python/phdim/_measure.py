@@ -13,9 +13,10 @@ from phdim._arguments import Names, measure_options, names_of, points_of, thread
 class Dimension:
     """A PH dimension, with the line through (log size, mean log lifetime sum) that it comes from.
 
-    `status` is ok, at_floor, outlier or near_duplicates; or, with no value, too_few_points or
-    slope_too_high. `reason` explains any but the first. `std_error` covers the drawing of subsets
-    alone.
+    `status` is ok, at_floor, outlier, near_duplicates, evenly_spaced or above_coordinates; or, with
+    no value, too_few_points, slope_too_high or too_coarse. `reason` explains any but the first, and
+    a value that is `likely_too_low`. `std_error` covers the drawing of subsets alone. `notes` say
+    how the array was understood.
     """
 
     value: float | None
@@ -28,6 +29,8 @@ class Dimension:
     r2: float | None = field(default=None, repr=False)
     sizes: list[int] = field(default_factory=list, repr=False)
     log_sums: list[float] = field(default_factory=list, repr=False)
+    likely_too_low: bool = False
+    notes: list[str] = field(default_factory=list)
 
     def __float__(self) -> float:
         return float("nan") if self.value is None else self.value
@@ -37,7 +40,8 @@ class Dimension:
 
     def __str__(self) -> str:
         value = "none" if self.value is None else f"{self.value:.4g} ± {self.std_error:.2g}"
-        return f"{value} ({self.status}{self.reason and ': '}{self.reason})"
+        status = f"({self.status}{self.reason and ': '}{self.reason})"
+        return " ".join([value, status, *self.notes])
 
     def _repr_html_(self) -> str:
         return f"<b>PH dimension</b> {html.escape(str(self))}"
@@ -46,7 +50,7 @@ class Dimension:
 def measure(
     points: Any,
     measures: Names = None,
-    metric: str = "euclidean",
+    metric: str | None = None,
     *,
     alpha: float = 1.0,
     draws: int = 4,
@@ -61,14 +65,19 @@ def measure(
     """
     options = measure_options(alpha, draws, scale, seed)
     text = _core.measure(
-        points_of(points), str(metric), names_of(measures), options, threads_of(threads)
+        points_of(points),
+        names_of(getattr(points, "columns", None)),
+        None if metric is None else str(metric),
+        names_of(measures),
+        options,
+        threads_of(threads),
     )
     return dict(json.loads(text))
 
 
 def ph_dimension(
     points: Any,
-    metric: str = "euclidean",
+    metric: str | None = None,
     *,
     alpha: float = 1.0,
     draws: int = 4,
@@ -79,7 +88,8 @@ def ph_dimension(
 
     Args:
         points: one point a row, as a NumPy, PyTorch or JAX array or a pandas frame.
-        metric: euclidean, manhattan, or precomputed if `points` is a distance matrix.
+        metric: euclidean, manhattan, or precomputed if `points` is a distance matrix. By default
+            euclidean, and what looks like a distance matrix is refused.
         alpha: the power of each edge length. No dimension below it can be seen.
         draws: subsets at each size. 1 is the paper's estimator.
         seed: of the subsets.
@@ -91,4 +101,4 @@ def ph_dimension(
     found = measure(
         points, "ph_dimension", metric, alpha=alpha, draws=draws, seed=seed, threads=threads
     )
-    return Dimension(**found["ph_dimension"])
+    return Dimension(**found["ph_dimension"], notes=found.get("notes", []))

@@ -5,7 +5,7 @@ import warnings
 from os import PathLike
 from typing import Any
 
-from phdim import _arguments, _core
+from phdim import _arguments, _core, _tensors
 
 
 class Recording:
@@ -30,7 +30,8 @@ class Recording:
         A name from `measure_names()` gives NAME_euclidean, of the weights, and with recorded losses
         NAME_loss. The default is ph_dimension; weight_norm and step_size always come. An undefined
         value is None, with NAME_reason beside it. `sketched` and `loss_subset` say whether the
-        memory budget was exceeded. `scale` is by default the root of the training samples.
+        memory budget was exceeded, and `recording_note` which tensors or iterates were left out.
+        `scale` is by default the root of the training samples.
         """
         if 0 < len(self) < self._iterates:
             warnings.warn(
@@ -62,8 +63,8 @@ class Recorder(Recording):
     Args:
         iterates: dimensions compare only at an equal number of them.
         memory_budget: bytes, or text like "8GB". Within it the trajectory is exact. Beyond it the
-            weights are sketched, a fixed subset of the losses is kept, and 5,000 iterates take at
-            most 0.5 GB.
+            weights are sketched, a weighted subset of the losses is kept, and 5,000 iterates take
+            at most 0.5 GB.
         train_samples: sets the magnitude's scale. By default, the number of losses.
         seed: of the sketch and the subset.
         threads: by default all cores. It changes no result.
@@ -90,23 +91,22 @@ class Recorder(Recording):
         )
 
     def add(self, parameters: Any, losses: Any = None) -> None:
-        """Adds one iterate. Call it after each step.
+        """Adds one iterate. Call it after each step. Unchanged weights are no iterate.
 
         Args:
-            parameters: a `torch.nn.Module` (its trainable parameters), an array, or lists or dicts
-                of arrays, on any device.
+            parameters: a `torch.nn.Module`, a state dict, an array, or lists or dicts of arrays,
+                on any device. The tensors that training changes count. Shards are refused.
             losses: the loss of each sample of one fixed set, never of the current batch: an array,
                 or a list of its pieces.
 
         Raises:
-            ValueError: if a count has changed or a value is not finite. Earlier steps stay.
+            Diverged: if a value is not finite. Earlier steps stay.
+            ValueError: if a count has changed, and for any other bad input.
         """
         row = None if losses is None else _arguments.row_of(losses)
         if row is not None and row[0].size == 1:
             raise ValueError('found one loss, expected one for each sample; use reduction="none"')
-        self._trajectory.add(
-            [_arguments.row_of(tensor) for tensor in _arguments.tensors_of(parameters)], row
-        )
+        self._trajectory.add(_tensors.tensors_of(parameters), row)
 
 
 def open_recording(path: str | PathLike[str]) -> Recording:

@@ -10,6 +10,7 @@
 #include "phdim/io/points_file.hpp"
 #include "phdim/io/recording_file.hpp"
 #include "phdim/measure/measures.hpp"
+#include "phdim/measure/point_checks.hpp"
 #include "phdim/measure/recorder.hpp"
 #include "phdim/report/measure_output.hpp"
 
@@ -20,67 +21,70 @@ namespace fs = std::filesystem;
 
 struct Arguments {
   fs::path input;
-  std::string metric = "euclidean";
+  std::optional<std::string> metric;
   std::vector<std::string> measures;
   MeasureOptions options;
   std::string memory_budget = "4GB";
 };
 
-Recording record_checkpoints(const fs::path& folder, const Arguments& arguments,
-                             const Execution& execution) {
-  const std::vector<fs::path> files = list_checkpoints(folder);
+Recording record_checkpoints(const CheckpointFolder& folder, Metric metric,
+                             const Arguments& arguments, const Execution& execution) {
   // A sketch keeps only Euclidean distances.
-  const bool may_sketch = metric_named(arguments.metric) == Metric::kEuclidean;
-  Recorder recorder({.iterates = files.size(),
+  const bool may_sketch = metric == Metric::kEuclidean;
+  Recorder recorder({.iterates = folder.size(),
                      .memory_budget = may_sketch ? parse_bytes(arguments.memory_budget) : HUGE_VAL,
                      .seed = arguments.options.seed},
                     execution);
-  std::string layout;
-  for (const fs::path& file : files) {
-    const Checkpoint checkpoint = read_checkpoint(file);
-    if (recorder.size() == 0) layout = checkpoint.layout;
-    if (checkpoint.layout != layout)
-      refuse("{}: the names or shapes of its tensors differ from those of {}", file.string(),
-             files.front().string());
-    at_place(file.string(), [&] { recorder.add(checkpoint.tensors); });
+  for (size_t index = 0; index < folder.size(); ++index) {
+    const std::vector<NamedTensor> tensors = folder.read(index);
+    at_place(folder.path(index).string(), [&] { recorder.add_named(tensors); });
     execution.report("reading checkpoints",
-                     static_cast<double>(recorder.size()) / static_cast<double>(files.size()));
+                     static_cast<double>(index + 1) / static_cast<double>(folder.size()));
   }
   return recorder.recording();
 }
 
+Measurement of_trajectory(const Recording& recording, Readings readings,
+                          std::vector<std::string> notes = {}) {
+  const size_t counted = recording.counted_parameters;
+  return {recording.weights.rows, counted > 0 ? counted : recording.parameters, std::move(readings),
+          recording, std::move(notes)};
+}
+
 Measurement measure_input(const Arguments& arguments, const Execution& execution) {
   const fs::path& input = arguments.input;
-  const Metric metric = metric_named(arguments.metric);
+  const std::optional<Metric> named = metric_if_named(arguments.metric);
+  const Metric metric = named.value_or(Metric::kEuclidean);
   arguments.options.validate();
-  Measurement result;
   if (fs::is_directory(input)) {
     if (metric == Metric::kPrecomputed)
       refuse("{}: a folder holds checkpoints, not a distance matrix", input.string());
-    const Recording& recording =
-        result.recording.emplace(record_checkpoints(input, arguments, execution));
-    result.readings =
-        measure_weights(recording, metric, arguments.measures, arguments.options, execution);
-  } else if (is_recording_file(input)) {
+    const CheckpointFolder folder(input);
+    const Recording recording = record_checkpoints(folder, metric, arguments, execution);
+    return of_trajectory(
+        recording,
+        measure_weights(recording, metric, arguments.measures, arguments.options, execution),
+        folder.notes());
+  }
+  if (is_recording_file(input)) {
     if (metric != Metric::kEuclidean)
       refuse("{}: a recording has its own metrics, so leave out --metric", input.string());
-    const Recording& recording = result.recording.emplace(open_recording(input));
-    result.readings = at_place(input.string(), [&] {
-      return measure_recording(recording, arguments.measures, arguments.options, execution);
+    const Recording recording = open_recording(input);
+    return at_place(input.string(), [&] {
+      return of_trajectory(recording, measure_recording(recording, arguments.measures,
+                                                        arguments.options, execution));
     });
-  } else {
-    const MatrixView points = read_points(input);
-    return {points.rows, points.columns,
-            at_place(input.string(),
-                     [&] {
-                       return measure_points(points, metric, arguments.measures, arguments.options,
-                                             execution);
-                     }),
-            std::nullopt};
   }
-  result.points = result.recording->weights.rows;
-  result.coordinates = result.recording->parameters;
-  return result;
+  std::vector<std::string> columns;
+  const MatrixView given = read_points(input, &columns);
+  const PreparedPoints prepared = prepare_points(given, columns);
+  const MatrixView& points = prepared.points;
+  return at_place(input.string(), [&] {
+    return Measurement{
+        points.rows, points.columns,
+        measure_points(points, named, arguments.measures, arguments.options, execution),
+        std::nullopt, prepared.notes};
+  });
 }
 
 }  // namespace
@@ -93,8 +97,9 @@ void add_measure_command(CLI::App& app, Console& console) {
       ->add_option("file", arguments->input,
                    "One point a row as .npy or text, a saved recording, or a folder of checkpoints")
       ->required();
-  command->add_option("--metric", arguments->metric,
-                      "euclidean (default), manhattan, or precomputed for a distance matrix");
+  command->add_option(
+      "--metric", arguments->metric,
+      "euclidean (the default for points), manhattan, or precomputed for a distance matrix");
   command
       ->add_option("--measures", arguments->measures,
                    fmt::format("Any of {}", fmt::join(measure_names(), ", ")))

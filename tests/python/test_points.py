@@ -203,30 +203,3 @@ def test_magnitude():
     assert found["magnitude"] == pytest.approx(weights.sum(), rel=1e-5)
     assert found["positive_magnitude"] == pytest.approx(weights.clip(0).sum(), rel=1e-4)
     assert found["positive_magnitude"] > found["magnitude"]
-
-
-def test_checkpoints_are_read_in_natural_order():
-    from safetensors.numpy import save_file
-
-    path = random.normal(size=(40, 10)).astype("f4").cumsum(0)
-    for folder in ("npy", "tensors"):
-        Path(folder).mkdir()
-    for step, weights in enumerate(path):
-        np.save(f"npy/step-{step}.npy", weights)
-        tensors = {"a": weights[:4], "b": weights[4:], "bn.running_mean": weights * 9}
-        save_file(tensors, f"tensors/step-{step}.safetensors")
-    for folder in ("npy", "tensors"):
-        found = answer("measure", folder)
-        assert found["ph_dimension"] == dimension(path)
-        assert found["step_size"] == pytest.approx(
-            np.linalg.norm(np.diff(path, axis=0), axis=1).mean()
-        )
-        assert found["weight_norm"] == pytest.approx(np.linalg.norm(path[-1]))
-    np.save("npy/step-40.npy", path[0, :9])
-    assert "step-40.npy" in refusal("measure", "npy")
-
-
-def test_checkpoints_whose_names_sort_against_their_steps():
-    for step, loss in enumerate([0.3, 0.2, 0.1]):
-        np.save(f"loss{loss}-step{step}.npy", np.full(3, loss))
-    assert "put the step first" in refusal("measure", ".")

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -6,7 +9,7 @@ import support
 
 random = np.random.default_rng(0)
 WALK = random.normal(size=(300, 40)).astype("f4").cumsum(0)
-LOSSES = random.random((300, 25)).astype("f4")
+LOSSES = (random.random(25) + 0.01 * random.normal(size=(300, 25)).cumsum(0)).astype("f4")
 
 
 def recorded(weights, losses=None, **options):
@@ -70,7 +73,7 @@ def test_weights_too_coarse_for_their_steps():
 def test_the_sketch_of_a_real_trajectory():
     from safetensors.numpy import load_file
 
-    settings = {"train_samples": 2000, "width": 32, "max_steps": 2000, "iterates": 1500}
+    settings = {"train_samples": 3000, "width": 32, "max_steps": 2000, "iterates": 1500}
     exact = support.train(dataset="fashion-mnist", batch_size=32, keep=["trajectory"], **settings)[
         "measures"
     ]
@@ -81,6 +84,74 @@ def test_the_sketch_of_a_real_trajectory():
     )
     for name in ("ph_dimension_euclidean", "ph_dimension_loss", "step_size"):
         assert found[name] == pytest.approx(exact[name], rel=0.02)
+
+
+def moving_losses(steps, moves_from):
+    """Of 6,000 samples, a few carry the movement, and from step `moves_from` on a few others."""
+    stream = np.random.default_rng(1)
+    sizes = stream.lognormal(sigma=2, size=(2, 6000))
+    late = np.arange(steps)[:, None] >= moves_from
+    changes = stream.normal(size=(steps, 6000)) * np.where(late, *sizes)
+    return (100 * stream.random(6000) + 0.01 * changes.cumsum(0)).astype("f4")
+
+
+@pytest.mark.parametrize(("steps", "moves_from"), [(100, 0), (300, 80)], ids=["once", "renewed"])
+def test_a_weighted_subset_of_the_losses(steps, moves_from):
+    losses = moving_losses(steps, moves_from)
+    names = ["ph_dimension_loss", "lifetime_sum_loss"]
+    exact = recorded(WALK[:steps], losses, iterates=100).measures(names)
+    assert "lifetime_sum_loss_std_error" not in exact
+    for seed in range(3):
+        recorder = recorded(WALK[:steps], losses, iterates=100, memory_budget=1, seed=seed)
+        found = recorder.measures(names)
+        assert found["loss_subset"] and found["lifetime_sum_loss_std_error"] > 0
+        for name, tolerance in zip(names, (0.01, 0.02), strict=True):
+            assert found[name] == pytest.approx(exact[name], rel=tolerance)
+
+
+def test_the_error_of_a_subset_is_given_and_kept():
+    losses = moving_losses(100, moves_from=40)  # after the samples were chosen
+    names = ["lifetime_sum_loss"]
+    exact = recorded(WALK[:100], losses).measures(names)["lifetime_sum_loss"]
+    recorders = [recorded(WALK[:100], losses, memory_budget=1, seed=seed) for seed in range(12)]
+    found = [recorder.measures(names) for recorder in recorders]
+    errors = [one["lifetime_sum_loss"] - exact for one in found]
+    stated = [one["lifetime_sum_loss_std_error"] for one in found]
+    assert 0.5 < np.linalg.norm(stated) / np.linalg.norm(errors) < 2
+
+    settings = {"measures": names, "keep": ["distances", "trajectory"]}
+    Path("settings.json").write_text(json.dumps(settings))
+    phdim.Run(["settings.json", "result.json"]).finish(0, recorder=recorders[0])
+    for kind in ("distances", "trajectory"):
+        kept = phdim.open_recording(f"result.{kind}.safetensors").measures(names)
+        assert kept["lifetime_sum_loss_std_error"] == pytest.approx(stated[0], rel=1e-4)
+
+
+@pytest.mark.parametrize("budget", ["1GB", "1kB"])
+def test_an_unchanged_iterate_is_no_step(budget):
+    weights = np.tile(WALK, 30)
+    expected = recorded(weights, LOSSES, memory_budget=budget).measures()
+    repeated = [rows.repeat(4, axis=0) for rows in (weights, LOSSES)]
+    found = recorded(*repeated, iterates=300, memory_budget=budget).measures()
+    assert "900 iterates" in found.pop("recording_note") and found == expected
+
+
+def test_losses_of_the_current_batch():
+    batches = random.exponential(size=(300, 32)) * np.geomspace(2, 0.1, 300)[:, None]
+    recorded(WALK, batches).save("batches.safetensors")
+    found = phdim.open_recording("batches.safetensors").measures(["ph_dimension", "lifetime_sum"])
+    assert found["ph_dimension_loss_status"] == "unrelated_losses"
+    assert found["ph_dimension_loss"] is found["lifetime_sum_loss"] is None
+    assert found["ph_dimension_euclidean_status"] == "ok"
+
+
+def test_losses_too_coarse_for_their_steps():
+    def status(losses):
+        return recorded(WALK, losses).measures()["ph_dimension_loss_status"]
+
+    slow = LOSSES[0] + 0.02 * LOSSES
+    assert (status(slow.astype("f2")), status(slow)) == ("too_coarse", "ok")
+    assert status(LOSSES.astype("f2")) == "ok"
 
 
 @pytest.mark.heavy

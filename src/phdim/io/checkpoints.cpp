@@ -8,6 +8,7 @@
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/text.hpp"
+#include "phdim/io/checkpoint_order.hpp"
 #include "phdim/io/npy.hpp"
 #include "phdim/io/safetensors.hpp"
 
@@ -17,81 +18,139 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool is_parameter(const std::string& name, const Array& array) {
-  return array.matrix.type <= ElementType::kFloat64 && !name.ends_with("running_mean") &&
-         !name.ends_with("running_var");
+using Files = std::map<std::string, std::vector<fs::path>>;
+using Tensors = std::map<std::string, Array>;
+
+// As in model-00002-of-00003.safetensors.
+const std::regex& shard_pattern() {
+  static const std::regex pattern(R"(-\d{5}-of-(\d{5})(?=\.safetensors$))");
+  return pattern;
 }
 
-// The first number in a name that is called a step, an iteration or an epoch. Empty if none is.
-std::string step_in(const fs::path& file, const fs::path& folder) {
-  static const std::regex counter(R"((?:step|iter|epoch)\D{0,6}0*(\d+))", std::regex::icase);
-  const std::string name = file.lexically_relative(folder);
-  std::smatch match;
-  return std::regex_search(name, match, counter) ? match.str(1) : "";
+// The files that phdim reads in one folder. Shards go under the name that the whole would have.
+Files readable_files(const fs::path& folder) {
+  Files files;
+  for (const fs::path& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.filename();
+    const bool readable = entry.extension() == ".safetensors" || entry.extension() == ".npy";
+    if (readable && !name.starts_with('.') && !fs::is_directory(entry))
+      files[std::regex_replace(name, shard_pattern(), "")].push_back(entry);
+  }
+  return files;
 }
 
-std::string without_digits(const fs::path& file, const fs::path& folder) {
-  std::string name = file.lexically_relative(folder);
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return name;
+Files find_checkpoints(const fs::path& folder) {
+  Files files = readable_files(folder);
+  for (const fs::path& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.filename();
+    std::error_code error;  // a folder that cannot be searched holds no checkpoint of the user's
+    if (name.starts_with('.') || !fs::is_directory(entry, error) ||
+        fs::directory_iterator(entry, error) == fs::directory_iterator())
+      continue;
+    const Files inside = readable_files(entry);
+    const auto model = inside.find("model.safetensors");
+    if (model != inside.end()) files[name] = model->second;
+  }
+  if (files.empty()) refuse("found no .safetensors or .npy checkpoints in this folder");
+  return files;
+}
+
+// A subfolder that is named like the checkpoints is one too, and must not be passed over.
+void refuse_unreadable(const fs::path& folder, const Files& files) {
+  for (const fs::path& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.filename();
+    if (!files.contains(name) && differ_only_in_numbers(name, files.begin()->first))
+      refuse("'{}' holds no model.safetensors, nor shards of it, as the other checkpoints do",
+             name);
+  }
+}
+
+void require_all_shards(const std::vector<fs::path>& files) {
+  for (const fs::path& file : files) {
+    const std::string name = file.filename();
+    std::smatch match;
+    const size_t expected =
+        std::regex_search(name, match, shard_pattern()) ? std::stoul(match.str(1)) : 1;
+    if (files.size() != expected)
+      refuse("{}: found {} of this checkpoint, expected {}", file.string(),
+             count_of(files.size(), "file"), expected);
+  }
+}
+
+Tensors read_tensors(const std::vector<fs::path>& files) {
+  require_all_shards(files);
+  Tensors tensors;
+  for (const fs::path& file : files) {
+    const Bytes bytes = read_file(file);
+    at_place(file.string(), [&] {
+      Tensors own = file.extension() == ".npy" ? Tensors{{"array", parse_npy(bytes)}}
+                                               : parse_safetensors(bytes).tensors;
+      tensors.merge(own);
+      if (!own.empty()) refuse("another shard has '{}' too", printable(own.begin()->first));
+    });
+  }
+  return tensors;
+}
+
+std::string layout_of(const Tensors& tensors) {
+  std::string layout;
+  for (const auto& [name, array] : tensors) {
+    layout += fmt::format("{} ({}){}\n", name, fmt::join(array.shape, ", "),
+                          array.fortran_order ? " in Fortran order" : "");
+  }
+  return layout;
+}
+
+std::string_view bytes_of(const Array& array) {
+  const MatrixView& matrix = array.matrix;
+  return {reinterpret_cast<const char*>(matrix.data),
+          matrix.rows * matrix.columns * element_size(matrix.type)};
+}
+
+// A file cannot say that two tensors are one, but only tied ones stay equal as they are trained.
+std::set<std::string> tied_copies(const Tensors& first, const Tensors& last) {
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  std::set<std::string> copies;
+  for (const auto& [name, array] : last) {
+    const auto earlier = first.find(name);
+    // Biases that start at zero can stay equal too, as the two of a recurrent layer do.
+    if (earlier == first.end() || array.shape.size() < 2) continue;
+    const std::pair ends(bytes_of(array), bytes_of(earlier->second));
+    if (ends.first != ends.second && !seen.insert(ends).second) copies.insert(name);
+  }
+  return copies;
 }
 
 }  // namespace
 
-std::vector<fs::path> list_checkpoints(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const fs::path& entry : fs::directory_iterator(folder)) {
-    if (entry.filename().string().starts_with('.')) continue;
-    if (fs::is_directory(entry)) {
-      if (fs::exists(entry / "model.safetensors")) files.push_back(entry / "model.safetensors");
-    } else if (entry.extension() == ".safetensors" || entry.extension() == ".npy") {
-      files.push_back(entry);
-    }
-  }
-  if (files.empty())
-    refuse("{}: found no .safetensors or .npy checkpoints in this folder", folder.string());
-  std::ranges::sort(files, [](const fs::path& left, const fs::path& right) {
-    return natural_less(left.native(), right.native());
+CheckpointFolder::CheckpointFolder(fs::path folder) : folder_(std::move(folder)) {
+  at_place(folder_.string(), [&] {
+    files_ = find_checkpoints(folder_);
+    refuse_unreadable(folder_, files_);
+    std::vector<std::string> names;
+    for (const auto& checkpoint : files_) names.push_back(checkpoint.first);
+    CheckpointOrder order = order_checkpoints(names);
+    order_ = std::move(order.names);
+    notes_ = std::move(order.notes);
   });
-  // A best.safetensors among step-N.safetensors has no known place in the trajectory.
-  for (const fs::path& file : files) {
-    if (without_digits(file, folder) != without_digits(files.front(), folder)) {
-      refuse(
-          "{}: cannot tell the order of '{}' and '{}'; checkpoints' names may differ only in their "
-          "numbers",
-          folder.string(), files.front().lexically_relative(folder).string(),
-          file.lexically_relative(folder).string());
-    }
-  }
-  const auto backwards =
-      std::ranges::adjacent_find(files, [&](const fs::path& first, const fs::path& second) {
-        return natural_less(step_in(second, folder), step_in(first, folder));
-      });
-  if (backwards != files.end())
-    refuse("{}: '{}' sorts before '{}', against their steps; put the step first in the names",
-           folder.string(), backwards[0].lexically_relative(folder).string(),
-           backwards[1].lexically_relative(folder).string());
-  return files;
+  const Tensors first = read_tensors(files_.at(order_.front()));
+  layout_ = layout_of(first);
+  copies_ = tied_copies(first, read_tensors(files_.at(order_.back())));
+  for (const std::string& name : copies_)
+    notes_.push_back(
+        fmt::format("'{}' is tied to another tensor, and counts once.", printable(name)));
 }
 
-Checkpoint read_checkpoint(const fs::path& path) {
-  const Bytes bytes = read_file(path);
-  return at_place(path.string(), [&] {
-    Checkpoint checkpoint;
-    const auto add = [&](const std::string& name, const Array& array) {
-      checkpoint.tensors.push_back(array.flat());
-      checkpoint.layout += fmt::format("{} ({}){}\n", name, fmt::join(array.shape, ", "),
-                                       array.fortran_order ? " in Fortran order" : "");
-    };
-    if (path.extension() == ".npy") {
-      add("array", parse_npy(bytes));
-      return checkpoint;
-    }
-    for (const auto& [name, array] : parse_safetensors(bytes).tensors) {
-      if (is_parameter(name, array)) add(name, array);
-    }
-    return checkpoint;
-  });
+std::vector<NamedTensor> CheckpointFolder::read(size_t index) const {
+  const Tensors all = read_tensors(files_.at(order_[index]));
+  if (layout_of(all) != layout_)
+    refuse("{}: the names or shapes of its tensors differ from those of {}", path(index).string(),
+           path(0).string());
+  std::vector<NamedTensor> tensors;
+  for (const auto& [name, array] : all) {
+    if (!copies_.contains(name)) tensors.push_back({name, array.flat()});
+  }
+  return tensors;
 }
 
 }  // namespace phdim

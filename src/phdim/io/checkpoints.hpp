@@ -1,25 +1,37 @@
-// A folder of checkpoints, one iterate a file.
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "phdim/core/matrix.hpp"
+#include "phdim/core/named_tensor.hpp"
 
 namespace phdim {
 
-// The .safetensors or .npy files of a folder in natural order: step-9 before step-10. A subfolder
-// with a model.safetensors, as Hugging Face's Trainer writes them, counts as that file.
-std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& folder);
+// A folder of checkpoints at even steps, one iterate each. A checkpoint is a .safetensors or .npy
+// file, the shards of one, or a subfolder that holds the model, as Hugging Face's Trainer writes
+// it.
+class CheckpointFolder {
+ public:
+  // Refuses a folder of which some checkpoints cannot be read or ordered.
+  explicit CheckpointFolder(std::filesystem::path folder);
 
-struct Checkpoint {
-  std::vector<MatrixView> tensors;  // each as one row, by name
-  std::string layout;               // names and shapes, which all of a folder's files must share
+  [[nodiscard]] size_t size() const { return order_.size(); }
+  [[nodiscard]] std::filesystem::path path(size_t index) const { return folder_ / order_[index]; }
+  // Its tensors by name, each as one row. Of tied ones that were saved as copies, the first alone.
+  [[nodiscard]] std::vector<NamedTensor> read(size_t index) const;
+  // On what was left out.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  std::filesystem::path folder_;
+  std::map<std::string, std::vector<std::filesystem::path>> files_;  // of each checkpoint
+  std::vector<std::string> order_;
+  std::string layout_;  // names and shapes, which all checkpoints must share
+  std::set<std::string> copies_;
+  std::vector<std::string> notes_;
 };
-
-// The parameters of a checkpoint. Integer tensors and batch norm's running statistics are left
-// out: they are buffers, which SGD does not move.
-Checkpoint read_checkpoint(const std::filesystem::path& path);
 
 }  // namespace phdim

@@ -101,12 +101,17 @@ Table parse_delimited_table(std::string_view text) {
   return table;
 }
 
-MatrixView parse_delimited_points(std::string_view text) {
+MatrixView parse_delimited_points(std::string_view text, std::vector<std::string>* names) {
   const Dialect dialect = detect_dialect(text);
   const size_t width = point_width(text, dialect);
   const bool header_fits =
       !dialect.header.empty() && !(dialect.header_is_short && width < dialect.width);
   const size_t skipped = header_fits && width > 1 && names_an_index(dialect.header.front()) ? 1 : 0;
+  if (names != nullptr && !dialect.header.empty()) {
+    *names = dialect.header;
+    if (!header_fits || skipped > 0) names->erase(names->begin());
+    names->resize(width - skipped);
+  }
   std::vector<double> values;
   size_t rows = 0;
   for_each_row(text, dialect, width, [&](const Record& record) {

@@ -12,7 +12,8 @@ namespace phdim {
 Table parse_delimited_table(std::string_view text);
 
 // One point a row. A header is optional, and an unnamed index column is left out.
-MatrixView parse_delimited_points(std::string_view text);
+// `names` receives those of the columns, if there is a header.
+MatrixView parse_delimited_points(std::string_view text, std::vector<std::string>* names = nullptr);
 
 // Comma-separated, with any text that a spreadsheet would run as a formula made inert.
 std::string to_csv(const Table& table);

@@ -1,5 +1,7 @@
 #include "phdim/io/recording_file.hpp"
 
+#include <array>
+
 #include "phdim/core/error.hpp"
 #include "phdim/io/json.hpp"
 #include "phdim/io/safetensors.hpp"
@@ -14,6 +16,46 @@ namespace {
 
 constexpr int kFormat = 1;
 constexpr const char* kMetadataKey = "phdim_recording";
+constexpr std::array kHalves{"losses_half_0", "losses_half_1"};
+
+// Calls visit(key, member) for each fact that a file may lack.
+template <class SomeRecording, class Visit>
+void for_each_optional_fact(SomeRecording& recording, const Visit& visit) {
+  visit("counted_tensors", recording.counted_tensors);
+  visit("counted_parameters", recording.counted_parameters);
+  visit("left_out", recording.left_out);
+  visit("unchanged_iterates", recording.unchanged_iterates);
+  visit("rounding", recording.rounding);
+  visit("loss_correlation", recording.loss_correlation);
+  visit("loss_step_in_roundings", recording.loss_step_in_roundings);
+  visit("certain_losses", recording.certain_losses);
+}
+
+template <class T>
+void read_fact(const nlohmann::json& json, T& member) {
+  json.get_to(member);
+}
+template <class T>
+void read_fact(const nlohmann::json& json, std::optional<T>& member) {
+  if (!json.is_null()) member = json.get<T>();
+}
+
+template <class T>
+nlohmann::json fact_of(const T& member) {
+  return member;
+}
+template <class T>
+nlohmann::json fact_of(const std::optional<T>& member) {
+  return member ? nlohmann::json(*member) : nlohmann::json();
+}
+
+bool has_sound_halves(const Recording& recording) {
+  if (!recording.certain_losses) return true;
+  if (!recording.holds_distances) return *recording.certain_losses <= recording.losses.columns;
+  return recording.half_distances.size() == kHalves.size();
+}
+
+Array array_of(const MatrixView& matrix) { return {{matrix.rows, matrix.columns}, matrix}; }
 
 Recording parse_recording(const Bytes& bytes) {
   const Safetensors file = parse_safetensors(bytes);
@@ -29,11 +71,19 @@ Recording parse_recording(const Bytes& bytes) {
       refuse("the recording has format {}, and this phdim reads format {}; upgrade phdim",
              facts.at("format").dump(), kFormat);
     facts.get_to(recording);
+    for_each_optional_fact(recording, [&](const char* key, auto& member) {
+      if (facts.contains(key)) read_fact(facts[key], member);
+    });
   } catch (const Json::exception& error) {
     refuse("the recording's description is damaged: {}", error.what());
   }
   recording.weights = file.tensors.at("weights").matrix;
   if (file.tensors.contains("losses")) recording.losses = file.tensors.at("losses").matrix;
+  for (const char* half : kHalves) {
+    if (file.tensors.contains(half))
+      recording.half_distances.push_back(file.tensors.at(half).matrix);
+  }
+  if (!has_sound_halves(recording)) refuse("the recording is damaged: its losses lack a half");
   if (recording.losses.rows > 0 &&
       (recording.losses.rows != recording.weights.rows || recording.loss_columns == 0)) {
     refuse("the recording is damaged: its losses do not match its weights");
@@ -46,12 +96,14 @@ Recording parse_recording(const Bytes& bytes) {
 void save_recording(const std::filesystem::path& path, const Recording& recording) {
   nlohmann::json facts = recording;
   facts["format"] = kFormat;
+  for_each_optional_fact(
+      recording, [&](const char* key, const auto& member) { facts[key] = fact_of(member); });
   Safetensors file;
   file.metadata[kMetadataKey] = facts.dump();
-  file.tensors["weights"] = {{recording.weights.rows, recording.weights.columns},
-                             recording.weights};
-  if (recording.losses.rows > 0)
-    file.tensors["losses"] = {{recording.losses.rows, recording.losses.columns}, recording.losses};
+  file.tensors["weights"] = array_of(recording.weights);
+  if (recording.losses.rows > 0) file.tensors["losses"] = array_of(recording.losses);
+  for (size_t half = 0; half < recording.half_distances.size(); ++half)
+    file.tensors[kHalves.at(half)] = array_of(recording.half_distances[half]);
   write_safetensors(path, file);
 }
 

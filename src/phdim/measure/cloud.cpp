@@ -19,7 +19,9 @@ const MatrixView& checked(const MatrixView& points) {
 }  // namespace
 
 Cloud::Cloud(const MatrixView& points, Metric metric, Execution execution, double stretch)
-    : execution_(std::move(execution)),
+    : points_(points),
+      metric_(metric),
+      execution_(std::move(execution)),
       matrix_(checked(points), metric, execution_),
       unit_(matrix_.entries().unit() * stretch) {}
 

@@ -18,6 +18,16 @@ class Cloud {
 
   [[nodiscard]] size_t size() const { return matrix_.entries().size(); }
   [[nodiscard]] const Execution& execution() const { return execution_; }
+  [[nodiscard]] const MatrixView& points() const { return points_; }
+  [[nodiscard]] Metric metric() const { return metric_; }
+  [[nodiscard]] double stretch() const { return unit_ / matrix_.entries().unit(); }
+  // Those that vary. A precomputed matrix has none.
+  [[nodiscard]] std::optional<size_t> coordinates() const { return matrix_.coordinates(); }
+  // Without computing it. After tree(), those between near points are known.
+  [[nodiscard]] std::optional<double> known_distance(size_t first, size_t second) const {
+    if (!matrix_.is_exact(Tile::holding(first, second))) return std::nullopt;
+    return matrix_.entries().entry(first, second) * unit_;
+  }
   // The distance from the point before.
   [[nodiscard]] double step_to(size_t point) const {
     return matrix_.entries().entry(point, point - 1) * unit_;
@@ -39,6 +49,8 @@ class Cloud {
   void for_each_tree(size_t count, const Subset& subset, const TakeTree& take);
 
  private:
+  MatrixView points_;
+  Metric metric_;
   Execution execution_;
   LazyMatrix matrix_;
   double unit_;

@@ -7,7 +7,7 @@
 
 namespace phdim {
 
-std::optional<EdgeGap> find_edge_gap(const Tree& tree, double alpha) {
+std::optional<Doubt> find_edge_gap(const Tree& tree, double alpha) {
   constexpr double kOutlierRatio = 4;  // the Cantor set's own gaps are 3
   constexpr double kDuplicateRatio = 10;
   constexpr double kShareThatMatters = 0.02;  // about the spread of one draw
@@ -28,10 +28,10 @@ std::optional<EdgeGap> find_edge_gap(const Tree& tree, double alpha) {
     if (10 * largest_group <= tree.size() || 2 * (above - first) < tree.size() - first) {
       if (ratio < kDuplicateRatio || static_cast<double>(above - first) < kShareThatMatters * edges)
         continue;
-      return EdgeGap{"near_duplicates",
-                     fmt::format("{} points lie within {:.3g} of another, {:.3g} times closer than "
-                                 "the rest; merge or round them",
-                                 above - first, below.length, ratio)};
+      return Doubt{ReadingStatus::kNearDuplicates,
+                   fmt::format("{} points lie within {:.3g} of another, {:.3g} times closer than "
+                               "the rest; merge or round them",
+                               above - first, below.length, ratio)};
     }
     const double share = lifetime_sum(std::span(tree).subspan(above), alpha, longest.length) /
                          lifetime_sum(tree, alpha, longest.length);
@@ -39,8 +39,8 @@ std::optional<EdgeGap> find_edge_gap(const Tree& tree, double alpha) {
     const uint32_t far =
         groups.size_of(longest.from) < groups.size_of(longest.to) ? longest.from : longest.to;
     const size_t others = groups.size_of(far) - 1;
-    return EdgeGap{
-        "outlier",
+    return Doubt{
+        ReadingStatus::kOutlier,
         fmt::format("row {}{} lies {:.3g} from the rest; edges at least {:.3g} times longer than "
                     "all others make {:.0f}% of the lifetime sum",
                     far + 1, others == 0 ? "" : fmt::format(", with {} near it,", others),

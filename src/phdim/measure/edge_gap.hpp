@@ -2,18 +2,13 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
+#include "phdim/measure/reading_status.hpp"
 #include "phdim/measure/spanning_tree.hpp"
 
 namespace phdim {
 
-struct EdgeGap {
-  std::string status;  // "outlier" or "near_duplicates"
-  std::string reason;
-};
-
-// `tree` spans a whole cloud, shortest edge first.
-std::optional<EdgeGap> find_edge_gap(const Tree& tree, double alpha);
+// `tree` spans a whole cloud, shortest edge first. The status is kOutlier or kNearDuplicates.
+std::optional<Doubt> find_edge_gap(const Tree& tree, double alpha);
 
 }  // namespace phdim

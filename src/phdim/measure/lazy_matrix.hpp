@@ -18,6 +18,10 @@ class LazyMatrix {
   [[nodiscard]] bool is_exact(Tile tile) const {
     return pending_ == 0 || exact_[place_of(tile)] != 0;
   }
+  // The coordinates that vary, unless the distances were given.
+  [[nodiscard]] std::optional<size_t> coordinates() const {
+    return distances_ ? std::optional(distances_->coordinates().varying) : std::nullopt;
+  }
   // The share of the tiles that hold bounds.
   [[nodiscard]] double skipped() const {
     return static_cast<double>(pending_) / static_cast<double>(tile_count_);

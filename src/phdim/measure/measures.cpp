@@ -6,8 +6,11 @@
 #include "phdim/core/error.hpp"
 #include "phdim/core/limits.hpp"
 #include "phdim/measure/lifetime_sum.hpp"
+#include "phdim/measure/loss_choice.hpp"
 #include "phdim/measure/magnitude.hpp"
 #include "phdim/measure/ph_dimension.hpp"
+#include "phdim/measure/point_checks.hpp"
+#include "phdim/measure/recording_doubts.hpp"
 #include "phdim/measure/step_size.hpp"
 
 namespace phdim {
@@ -51,34 +54,46 @@ std::vector<std::string> chosen_measures(std::span<const std::string> names) {
   return chosen;
 }
 
-// Rounding to b bits moves the weights by about 0.6 · 2⁻ᵇ of their norm from one iterate to the
-// next. Unless steps are five times that, the geometry is the rounding's and not the training's.
-std::optional<std::string> coarseness(Cloud& weights, const Recording& recording) {
-  std::vector<double> steps = step_lengths(weights);
-  std::erase(steps, 0.0);
-  if (steps.empty() && (recording.significant_bits == 24 || weights.size() < 2))
-    return std::nullopt;
-  std::ranges::sort(steps);
-  const double median = steps.empty() ? 0 : steps[steps.size() / 2];
-  const double rounding = 0.6 * std::ldexp(recording.weight_norm, -recording.significant_bits);
-  if (median >= 5 * rounding) return std::nullopt;
-  return fmt::format(
-      "weights of {} significant bits round by about {:.2g}, and the median step is {:.2g}; record "
-      "{}",
-      recording.significant_bits, rounding, median,
-      recording.significant_bits < 24 ? "float32 weights" : "fewer, longer steps");
-}
-
 void append(Readings& readings, Readings more, std::string_view suffix,
-            const std::optional<std::string>& too_coarse) {
+            const std::optional<Doubt>& doubt) {
   for (Reading& reading : more) {
     reading.name += suffix;
-    if (too_coarse)
-      reading = {.name = reading.name,
-                 .reason = *too_coarse,
-                 .status = reading.status.empty() ? "" : "too_coarse"};
+    if (doubt) reading.withhold(*doubt);
     readings.push_back(std::move(reading));
   }
+}
+
+// Reads the losses. If they are a weighted subset, each error grows by that of the choice.
+Readings read_losses(const Recording& recording, std::span<const std::string> names,
+                     const MeasureOptions& options, const Execution& execution,
+                     Recording* distances) {
+  const auto read = [&](const MatrixView& losses, MatrixView* square) {
+    Cloud cloud(losses, recording.holds_distances ? Metric::kPrecomputed : Metric::kManhattan,
+                execution, 1 / static_cast<double>(recording.loss_columns));
+    Readings readings = read_all(cloud, names, options);
+    if (square != nullptr) *square = cloud.matrix().to_square();
+    return readings;
+  };
+  Readings readings = read(recording.losses, distances != nullptr ? &distances->losses : nullptr);
+  if (!recording.certain_losses) return readings;
+
+  std::array<Readings, 2> halves;
+  if (distances != nullptr) distances->half_distances.resize(halves.size());
+  for (size_t half = 0; half < halves.size(); ++half) {
+    halves[half] = read(recording.holds_distances
+                            ? recording.half_distances.at(half)
+                            : half_of_losses(recording.losses, *recording.certain_losses, half),
+                        distances != nullptr ? &distances->half_distances[half] : nullptr);
+  }
+  for (size_t at = 0; at < readings.size(); ++at) {
+    const std::optional<double> value = readings[at].value;
+    if (!value) continue;
+    // A half that gives no value counts as wrong by all of it.
+    const double error =
+        error_of_choice(*value, halves[0][at].value.value_or(0), halves[1][at].value.value_or(0));
+    readings[at].std_error = std::hypot(readings[at].std_error.value_or(0), error);
+  }
+  return readings;
 }
 
 }  // namespace
@@ -98,11 +113,12 @@ std::vector<std::string> measure_names() {
   return names;
 }
 
-Readings measure_points(const MatrixView& points, Metric metric, std::span<const std::string> names,
-                        const MeasureOptions& options, const Execution& execution) {
+Readings measure_points(const MatrixView& points, std::optional<Metric> metric,
+                        std::span<const std::string> names, const MeasureOptions& options,
+                        const Execution& execution) {
   options.validate();
   const std::vector<std::string> chosen = chosen_measures(names);
-  Cloud cloud(points, metric, execution);
+  Cloud cloud(points, checked_metric(points, metric), execution);
   return read_all(cloud, chosen, options);
 }
 
@@ -131,6 +147,7 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
                            MeasureOptions options, const Execution& execution,
                            Recording* distances) {
   options.validate();
+  options.recorded = true;
   if (!options.scale && recording.train_samples > 0)
     options.scale = std::sqrt(recording.train_samples);
   const std::vector<std::string> columns = trajectory_columns(names);
@@ -150,17 +167,14 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
   {  // one distance matrix at a time
     Cloud weights(recording.weights,
                   recording.holds_distances ? Metric::kPrecomputed : Metric::kEuclidean, execution);
-    const auto too_coarse = coarseness(weights, recording);
+    const auto too_coarse = doubt_of_weights(recording, weights);
     append(readings, read_all(weights, with_suffix(kOfWeights), options), kOfWeights, too_coarse);
     append(readings, read_step_size(weights, options), "", too_coarse);
     if (distances != nullptr) distances->weights = weights.matrix().to_square();
   }
   if (recording.losses.rows > 0 && (distances != nullptr || !with_suffix(kOfLosses).empty())) {
-    Cloud losses(recording.losses,
-                 recording.holds_distances ? Metric::kPrecomputed : Metric::kManhattan, execution,
-                 1 / static_cast<double>(recording.loss_columns));
-    append(readings, read_all(losses, with_suffix(kOfLosses), options), kOfLosses, std::nullopt);
-    if (distances != nullptr) distances->losses = losses.matrix().to_square();
+    append(readings, read_losses(recording, with_suffix(kOfLosses), options, execution, distances),
+           kOfLosses, doubt_of_losses(recording));
   }
   for (const std::string& column : columns) {
     if (recording.losses.rows == 0 && column.ends_with(kOfLosses) &&
@@ -174,9 +188,10 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
 }
 
 Readings measure_weights(const Recording& recording, Metric metric,
-                         std::span<const std::string> names, const MeasureOptions& options,
+                         std::span<const std::string> names, MeasureOptions options,
                          const Execution& execution) {
   options.validate();
+  options.recorded = true;
   std::vector<std::string> asked(names.begin(), names.end());
   std::ranges::replace(asked, std::string("weight_norm"),
                        std::string("step_size"));  // both always come
@@ -184,7 +199,7 @@ Readings measure_weights(const Recording& recording, Metric metric,
   add_once(chosen, "step_size");
   Cloud weights(recording.weights, metric, execution);
   Readings readings;
-  append(readings, read_all(weights, chosen, options), "", coarseness(weights, recording));
+  append(readings, read_all(weights, chosen, options), "", doubt_of_weights(recording, weights));
   readings.push_back({"weight_norm", recording.weight_norm});
   return readings;
 }

@@ -13,8 +13,9 @@ namespace phdim {
 
 std::vector<std::string> measure_names();
 
-// With no names: lifetime_sum and ph_dimension.
-Readings measure_points(const MatrixView& points, Metric metric,
+// With no names: lifetime_sum and ph_dimension. Checks the points, and chooses the metric, as
+// checked_metric() does.
+Readings measure_points(const MatrixView& points, std::optional<Metric> metric,
                         std::span<const std::string> names = {}, const MeasureOptions& options = {},
                         const Execution& execution = {});
 
@@ -31,7 +32,7 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
 
 // Reads the weights alone, as points, and also gives weight_norm and step_size.
 Readings measure_weights(const Recording& recording, Metric metric,
-                         std::span<const std::string> names = {},
-                         const MeasureOptions& options = {}, const Execution& execution = {});
+                         std::span<const std::string> names = {}, MeasureOptions options = {},
+                         const Execution& execution = {});
 
 }  // namespace phdim

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,10 @@ enum class Metric : uint8_t { kEuclidean, kManhattan, kPrecomputed };
 inline Metric metric_named(std::string_view name) {
   const std::array<std::string, 3> names{"euclidean", "manhattan", "precomputed"};
   return static_cast<Metric>(require_name(name, names, "metric"));
+}
+
+inline std::optional<Metric> metric_if_named(const std::optional<std::string>& name) {
+  return name ? std::optional(metric_named(*name)) : std::nullopt;
 }
 
 }  // namespace phdim

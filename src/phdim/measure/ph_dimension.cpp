@@ -7,7 +7,10 @@
 
 #include "phdim/core/random.hpp"
 #include "phdim/measure/edge_gap.hpp"
+#include "phdim/measure/even_spacing.hpp"
 #include "phdim/measure/lifetime_sum.hpp"
+#include "phdim/measure/point_checks.hpp"
+#include "phdim/measure/rounding.hpp"
 
 namespace phdim {
 namespace {
@@ -64,45 +67,85 @@ LogLogFit fit_growth(Cloud& cloud, std::span<const uint32_t> points,
   return fit_line(std::move(sizes), log_sums);
 }
 
+// A Gaussian in few coordinates comes out 10% above their number, and that is no fault.
+std::optional<Doubt> find_excess(const Cloud& cloud, double lowest_dimension) {
+  constexpr double kFarAbove = 1.2;
+  const auto coordinates = cloud.coordinates();
+  if (!coordinates || lowest_dimension <= kFarAbove * static_cast<double>(*coordinates))
+    return std::nullopt;
+  return Doubt{ReadingStatus::kAboveCoordinates,
+               fmt::format("no set in {} has so high a dimension; the points may be too few, "
+                           "evenly spaced or heavy-tailed",
+                           count_of(*coordinates, "coordinate"))};
+}
+
+// Whether a value that the fit gave without complaint can be trusted.
+void judge_value(Reading& reading, double value, double error, Cloud& cloud,
+                 std::span<const uint32_t> points, const MeasureOptions& options) {
+  if (const auto excess = find_excess(cloud, value - 2 * error)) reading.flag(*excess);
+  if (options.recorded) return;
+  if (const auto even = find_even_spacing(cloud, points, value + 2 * error)) reading.flag(*even);
+
+  // In simulation, Gaussians and cubes that give 10 or more have a dimension at least 5% higher.
+  // With fewer points than these, the smallest subsets bias the estimate upwards instead.
+  constexpr double kLowestBiased = 10;
+  constexpr size_t kFewestBiased = 150;
+  reading.likely_too_low = reading.status == ReadingStatus::kOk && value >= kLowestBiased &&
+                           points.size() >= kFewestBiased;
+}
+
+std::optional<Doubt> find_coarseness(Cloud& cloud, size_t distinct) {
+  if (cloud.metric() == Metric::kPrecomputed) return std::nullopt;
+  const double median = std::span(cloud.tree()).last(distinct - 1)[distinct / 2].length;
+  return find_coarse_points(cloud.points(), cloud.metric() == Metric::kManhattan,
+                            median / cloud.stretch());
+}
+
 }  // namespace
 
 Reading ph_dimension(Cloud& cloud, const MeasureOptions& options) {
   options.validate();
   const std::vector<uint32_t> points = cloud.distinct_points();
-  Reading reading{
-      .name = "ph_dimension", .status = "ok", .repeated_points = cloud.size() - points.size()};
+  Reading reading{.name = "ph_dimension",
+                  .status = ReadingStatus::kOk,
+                  .repeated_points = cloud.size() - points.size()};
   if (points.size() < kFewestPoints) {
-    reading.status = "too_few_points";
-    reading.reason = fmt::format("found {}, and the fit needs {}",
-                                 count_of(points.size(), "distinct point"), kFewestPoints);
+    reading.flag({ReadingStatus::kTooFewPoints,
+                  fmt::format("found {}, and the fit needs {}",
+                              count_of(points.size(), "distinct point"), kFewestPoints)});
     return reading;
   }
   const LogLogFit& fit = reading.fit.emplace(fit_growth(cloud, points, options));
   if (fit.slope + 2 * fit.slope_error < 1) {
-    reading.value = options.alpha / (1 - fit.slope);
-    reading.std_error = *reading.value * fit.slope_error / (1 - fit.slope);
-    if (fit.slope <= kFloorSlope) {
-      reading.status = "at_floor";
-      reading.reason = fmt::format(
-          "the estimator cannot see below alpha = {:g}; try a smaller alpha", options.alpha);
+    const double value = options.alpha / (1 - fit.slope);
+    const double error = value * fit.slope_error / (1 - fit.slope);
+    reading.value = value;
+    reading.std_error = error;
+    if (fit.slope > kFloorSlope) {
+      judge_value(reading, value, error, cloud, points, options);
+    } else {
+      reading.flag({ReadingStatus::kAtFloor,
+                    fmt::format("the estimator cannot see below alpha = {:g}; try a smaller alpha",
+                                options.alpha)});
     }
   } else {
-    reading.status = "slope_too_high";
-    reading.reason = fmt::format(
-        "the slope {:.3f} ± {:.3f} is not clearly below 1; the dimension is too high for {} points",
-        fit.slope, fit.slope_error, points.size());
+    reading.flag({ReadingStatus::kSlopeTooHigh,
+                  fmt::format("the slope {:.3f} ± {:.3f} is not clearly below 1; the dimension is "
+                              "too high for {} points",
+                              fit.slope, fit.slope_error, points.size())});
   }
-  if (auto gap = find_edge_gap(cloud.tree(), options.alpha)) {  // the cause, where there is one
-    reading.status = std::move(gap->status);
-    reading.reason = std::move(gap->reason);
+  // These two name the cause, where there is one. Rounding cannot put a dimension at the floor.
+  if (const auto gap = find_edge_gap(cloud.tree(), options.alpha)) reading.flag(*gap);
+  if (!options.recorded && fit.slope > kFloorSlope) {
+    if (const auto coarse = find_coarseness(cloud, points.size())) reading.withhold(*coarse);
   }
   return reading;
 }
 
-Reading ph_dimension(const MatrixView& points, Metric metric, const MeasureOptions& options,
-                     const Execution& execution) {
+Reading ph_dimension(const MatrixView& points, std::optional<Metric> metric,
+                     const MeasureOptions& options, const Execution& execution) {
   options.validate();
-  Cloud cloud(points, metric, execution);
+  Cloud cloud(points, checked_metric(points, metric), execution);
   return ph_dimension(cloud, options);
 }
 

@@ -9,10 +9,10 @@ namespace phdim {
 // E_α grows as n^m with m = 1 − α/d, so d = α / (1 − m).
 //
 // The standard error covers the drawing of subsets alone. Dimensions of trajectories compare only
-// at equal length and stride. The status is one of
-//   ok, at_floor, outlier, near_duplicates,  and with no value  too_few_points, slope_too_high.
+// at equal length and stride.
 Reading ph_dimension(Cloud& cloud, const MeasureOptions& options = {});
-Reading ph_dimension(const MatrixView& points, Metric metric = Metric::kEuclidean,
+// Checks the points, and chooses the metric, as checked_metric() does.
+Reading ph_dimension(const MatrixView& points, std::optional<Metric> metric = std::nullopt,
                      const MeasureOptions& options = {}, const Execution& execution = {});
 
 Readings read_ph_dimension(Cloud& cloud, const MeasureOptions& options);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "phdim/measure/reading_status.hpp"
+
 namespace phdim {
 
 struct MeasureOptions {
@@ -13,6 +15,8 @@ struct MeasureOptions {
   int draws = 4;                // subsets at each size; 1 is the paper's estimator
   std::optional<double> scale;  // t of the magnitude
   uint64_t seed = 0;
+  // The points are a recording's. Its steps are no lattice, and the recorder judged its rounding.
+  bool recorded = false;
 
   void validate() const;
 };
@@ -32,11 +36,25 @@ struct Reading {
   std::optional<double> value;
   std::string reason;           // why there is no value, or why the status is not "ok"
   std::optional<double> scale;  // of a measure that has one
-  // Estimates have a status, and then also these. Exact measures have none.
-  std::string status;
+  // Estimates have a status, and then also what follows. Exact measures have none, and an error
+  // only if they come from a subset of the losses.
+  std::optional<ReadingStatus> status;
   std::optional<double> std_error;
   std::optional<LogLogFit> fit;
-  size_t repeated_points = 0;  // at distance zero from an earlier one, and left out
+  size_t repeated_points = 0;   // at distance zero from an earlier one, and left out
+  bool likely_too_low = false;  // the estimator's bias is 5% or more at such a value
+
+  // Keeps the value.
+  void flag(const Doubt& doubt) {
+    status = doubt.status;
+    reason = doubt.reason;
+  }
+  // Keeps the name alone, and gives an estimate the status.
+  void withhold(const Doubt& doubt) {
+    *this = {.name = name,
+             .reason = doubt.reason,
+             .status = status ? std::optional(doubt.status) : std::nullopt};
+  }
 };
 using Readings = std::vector<Reading>;
 

@@ -2,95 +2,27 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/limits.hpp"
 #include "phdim/core/machine.hpp"
 #include "phdim/core/pages.hpp"
-#include "phdim/core/text.hpp"
 
 namespace phdim {
 namespace {
 
-// Several tensors read as one vector, block by block.
-class Concatenation {
- public:
-  explicit Concatenation(std::span<const MatrixView> tensors) : tensors_(tensors) {
-    for (const MatrixView& tensor : tensors) ends_.push_back(size_ += tensor.rows * tensor.columns);
-  }
-
-  [[nodiscard]] size_t size() const { return size_; }
-
-  // The values from `first` on, in place where they lie together as float32, else in `buffer`.
-  [[nodiscard]] std::span<const float> peek(size_t first, std::span<float> buffer) const {
-    for (size_t done = 0; done < buffer.size();) {
-      const auto end = std::ranges::upper_bound(ends_, first + done);
-      const MatrixView& tensor = tensors_[end - ends_.begin()];
-      const size_t offset = first + done - (*end - tensor.rows * tensor.columns);
-      const size_t column = offset % tensor.columns;
-      const std::span<float> piece =
-          buffer.subspan(done, std::min(buffer.size() - done, tensor.columns - column));
-      const float* values = peek_weights(tensor, offset / tensor.columns, column, piece);
-      if (piece.size() == buffer.size()) return {values, piece.size()};
-      if (values != piece.data()) std::copy_n(values, piece.size(), piece.data());
-      done += piece.size();
-    }
-    return buffer;
-  }
-
-  // Refuses the first value that is not finite, if there is one.
-  void require_finite(size_t step, std::string_view kind) const {
-    std::array<float, Sketch::kBlock> buffer{};
-    for (size_t first = 0; first < size_; first += buffer.size()) {
-      const auto values =
-          peek(first, std::span(buffer).first(std::min(buffer.size(), size_ - first)));
-      const auto bad =
-          std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
-      if (bad != values.end())
-        throw NotFinite(fmt::format("step {}: {} {} is {}, expected a finite number", step, kind,
-                                    first + (bad - values.begin()) + 1, *bad));
-    }
-  }
-
- private:
-  std::span<const MatrixView> tensors_;
-  std::vector<size_t> ends_;
-  size_t size_ = 0;
-};
-
-// Judged from the values, since 16-bit weights are often widened before they are handed over.
-int significant_bits(uint32_t union_of_bits) {
-  const int used = 24 - std::min(std::countr_zero(union_of_bits), 23);
-  if (used > 11) return 24;
-  return used > 8 ? 11 : 8;
+std::shared_ptr<float> allocate_rows(const RecordingPlan& plan, const RecorderOptions& options) {
+  const size_t bytes = sizeof(float) * (options.iterates + 1) *
+                       (plan.weight_columns + plan.loss_slots * plan.loss_columns);
+  if (plan.bytes <= options.resident_bytes.value_or(0.8 * static_cast<double>(available_memory())))
+    return std::static_pointer_cast<float>(allocate_pages(bytes));
+  const std::filesystem::path& folder = options.scratch_folder;
+  return std::static_pointer_cast<float>(allocate_scratch_pages(
+      bytes, folder.empty() ? std::filesystem::temp_directory_path() : folder));
 }
 
 }  // namespace
-
-RecordingPlan RecordingPlan::make(size_t parameters, size_t losses, size_t iterates,
-                                  double memory_budget) {
-  // With 5,000 iterates, the largest sketch and subset take 0.5 GB. The smallest are kept whatever
-  // the budget, since fewer columns would cost more than 2% of a dimension.
-  constexpr double kFewestColumns = Sketch::kBlock;
-  constexpr double kMostSketchColumns = 8192;
-  constexpr double kMostSubsetColumns = 16384;
-  const double column_bytes = sizeof(float) * static_cast<double>(iterates);
-  const double room = memory_budget / column_bytes;
-  const auto at_most = [&](size_t count, double share, double most) {
-    return std::min(count, static_cast<size_t>(std::clamp(share, kFewestColumns, most)) / 64 * 64);
-  };
-  RecordingPlan plan{parameters, losses};
-  if (static_cast<double>(parameters + losses) > room) {
-    plan.loss_columns = at_most(losses, room / 2, kMostSubsetColumns);
-    const double left = room - static_cast<double>(plan.loss_columns);
-    if (static_cast<double>(parameters) > left)
-      plan.weight_columns = at_most(parameters, left, kMostSketchColumns);
-  }
-  plan.bytes = column_bytes * static_cast<double>(plan.weight_columns + plan.loss_columns);
-  return plan;
-}
 
 Recorder::Recorder(RecorderOptions options, const Execution& execution)
     : options_(std::move(options)), execution_(execution.silent()) {
@@ -100,121 +32,164 @@ Recorder::Recorder(RecorderOptions options, const Execution& execution)
     refuse("memory_budget is {}, expected a positive number of bytes", options_.memory_budget);
 }
 
-void Recorder::begin(size_t parameters, size_t losses) {
+Recorder::Parts& Recorder::begin(std::span<const NamedTensor> tensors, size_t losses) {
+  Parts& parts = parts_.emplace(Parts{{tensors, Sketch::kBlock}, LossProbe(options_.iterates)});
+  const size_t parameters = Concatenation(parts.tensors.stored(tensors)).size();
   if (parameters == 0) refuse("step 1: found no parameters to record");
-  const auto plan =
-      RecordingPlan::make(parameters, losses, options_.iterates, options_.memory_budget);
+  plan_ = RecordingPlan::make(parameters, losses, options_.iterates, options_.memory_budget);
   facts_ = {.parameters = parameters,
-            .weight_columns = plan.weight_columns,
+            .weight_columns = plan_.weight_columns,
             .loss_samples = losses,
-            .loss_columns = plan.loss_columns,
-            .train_samples = options_.train_samples > 0 ? options_.train_samples : losses,
-            .significant_bits = 0};
+            .loss_columns = plan_.loss_columns,
+            .train_samples = options_.train_samples > 0 ? options_.train_samples : losses};
   const Random stream(options_.seed);
-  sketch_.reset();
-  if (facts_.sketched()) sketch_.emplace(plan.weight_columns, stream.split("sketch"));
-  loss_subset_ = stream.split("losses").subset(losses, plan.loss_columns);
-
-  stride_ = plan.weight_columns + plan.loss_columns;
-  const size_t bytes = sizeof(float) * stride_ * (options_.iterates + 1);
-  const bool resident =
-      plan.bytes <= options_.resident_bytes.value_or(0.8 * static_cast<double>(available_memory()));
-  const auto folder = [&] {
-    return options_.scratch_folder.empty() ? std::filesystem::temp_directory_path()
-                                           : options_.scratch_folder;
-  };
-  rows_ = std::static_pointer_cast<float>(resident ? allocate_pages(bytes)
-                                                   : allocate_scratch_pages(bytes, folder()));
+  if (facts_.sketched()) parts.sketch.emplace(plan_.weight_columns, stream.split("sketch"));
+  if (plan_.loss_columns < losses)
+    parts.loss_subset.emplace(losses, plan_.loss_columns, options_.iterates,
+                              stream.split("losses"));
+  loss_buffer_.resize(losses);
+  rows_ = allocate_rows(plan_, options_);
+  return parts;
 }
 
 void Recorder::add(std::span<const MatrixView> parameters, const MatrixView& losses) {
-  const size_t parameter_count = Concatenation(parameters).size();
-  const size_t loss_count = losses.rows * losses.columns;
-  if (added_ == 0) begin(parameter_count, loss_count);
-  if (parameter_count != facts_.parameters) {
-    refuse("step {}: found {} parameters, expected {} as at the earlier steps", added_ + 1,
-           parameter_count, facts_.parameters);
+  std::vector<NamedTensor> tensors;
+  tensors.reserve(parameters.size());
+  for (const MatrixView& values : parameters) tensors.push_back({"", values});
+  add_named(tensors, losses);
+}
+
+void Recorder::add_named(std::span<const NamedTensor> tensors, const MatrixView& losses) {
+  const Concatenation all_losses(std::span(&losses, 1));
+  Parts& parts = parts_ && added_ > 0 ? *parts_ : begin(tensors, all_losses.size());
+  const std::vector<MatrixView> stored = parts.tensors.stored(tensors);
+  const Concatenation weights(stored);
+  require_same_counts(weights.size(), all_losses.size());
+
+  const auto loss_values = all_losses.peek(0, loss_buffer_);
+  WeightSummary of_losses;
+  absorb_weights(loss_values, of_losses);
+  if (!std::isfinite(of_losses.sum_of_squares)) all_losses.require_finite(added_ + 1, "loss");
+  const double sum_of_squares = store_weights(weights, parts);
+
+  const float* row = row_of(0, added_);
+  if (added_ > 0 && !options_.vouches_for_steps && !parts.tensors.changed() &&
+      std::equal(row, row + plan_.weight_columns, row_of(0, added_ - 1))) {
+    ++facts_.unchanged_iterates;
+    return;
   }
-  if (loss_count != facts_.loss_samples) {
-    refuse(
-        "step {}: found {} losses, expected {} as at the earlier steps; give those of one fixed "
-        "set of samples",
-        added_ + 1, loss_count, facts_.loss_samples);
-  }
-  float* row = rows_.get() + next_row_ * stride_;
-  store_losses(losses, row + facts_.weight_columns);
-  const WeightSummary summary = store_weights(parameters, row);
-  facts_.weight_norm = std::sqrt(summary.sum_of_squares);
-  facts_.significant_bits = std::max(facts_.significant_bits, significant_bits(summary.bits));
-  next_row_ = (next_row_ + 1) % (options_.iterates + 1);
+  parts.tensors.keep(sum_of_squares);
+  store_losses(loss_values, parts);
   ++added_;
 }
 
-WeightSummary Recorder::store_weights(std::span<const MatrixView> parameters, float* row) {
-  const Concatenation weights(parameters);
+void Recorder::require_same_counts(size_t parameters, size_t losses) const {
+  if (parameters != facts_.parameters) {
+    refuse("step {}: found {} parameters, expected {} as at the earlier steps", added_ + 1,
+           parameters, facts_.parameters);
+  }
+  if (losses != facts_.loss_samples) {
+    refuse(
+        "step {}: found {} losses, expected {} as at the earlier steps; give those of one fixed "
+        "set of samples",
+        added_ + 1, losses, facts_.loss_samples);
+  }
+}
+
+double Recorder::store_weights(const Concatenation& weights, Parts& parts) {
+  const Sketch* sketch = parts.sketch ? &*parts.sketch : nullptr;
+  float* row = row_of(0, added_);
   // Slices depend on the model alone, so threads change no bit.
   const size_t blocks = divide_up(weights.size(), Sketch::kBlock);
   const size_t slices = std::clamp<size_t>(blocks / 512, 1, 16);
-  std::vector<WeightSummary> summaries(slices);
-  const size_t sum_length = sketch_ ? sketch_->sum_length() : 0;
+  std::vector<double> squares(slices);
+  const size_t sum_length = sketch != nullptr ? sketch->sum_length() : 0;
   std::vector<double> sums(slices * sum_length);
   parallel_for(slices, execution_, "", [&](size_t slice) {
     std::array<float, Sketch::kBlock> buffer;
-    WeightSummary summary;
+    WeightSummary total;
     for (size_t block = blocks * slice / slices; block < blocks * (slice + 1) / slices; ++block) {
       const size_t first = block * Sketch::kBlock;
       const auto values = weights.peek(
           first, std::span(buffer).first(std::min(buffer.size(), weights.size() - first)));
-      if (sketch_) {
-        sketch_->add_block(block, values, summary, std::span(sums).subspan(slice * sum_length));
+      // A short block goes straight into the total, since stored norms were added in that order.
+      const bool is_full = values.size() == buffer.size();
+      WeightSummary own;
+      WeightSummary& summary = is_full ? own : total;
+      if (sketch != nullptr) {
+        sketch->add_block(block, values, summary, std::span(sums).subspan(slice * sum_length));
       } else {
         absorb_weights(values, summary);
         std::ranges::copy(values, row + first);
       }
+      total.sum_of_squares += own.sum_of_squares;
+      parts.tensors.observe(block, values, is_full ? &own : nullptr);
     }
-    summaries[slice] = summary;
+    squares[slice] = total.sum_of_squares;
   });
-  WeightSummary total;
-  for (const WeightSummary& summary : summaries)
-    total = {total.sum_of_squares + summary.sum_of_squares, total.bits | summary.bits};
-  if (!std::isfinite(total.sum_of_squares)) weights.require_finite(added_ + 1, "parameter");
+  const double sum_of_squares = std::accumulate(squares.begin(), squares.end(), 0.0);
+  if (!std::isfinite(sum_of_squares)) weights.require_finite(added_ + 1, "parameter");
 
-  if (sketch_) {
+  if (sketch != nullptr) {
     // The first iterate is subtracted in double: in float32 its size would swamp the steps.
-    const std::vector<double> folded = sketch_->fold(sums);
+    const std::vector<double> folded = sketch->fold(sums);
     if (added_ == 0) first_sketch_ = folded;
     std::ranges::transform(folded, first_sketch_, row, [](double now, double first) {
       return static_cast<float>(now - first);
     });
   }
-  return total;
+  return sum_of_squares;
 }
 
-void Recorder::store_losses(const MatrixView& losses, float* row) const {
-  const Concatenation all(std::span(&losses, 1));
-  all.require_finite(added_ + 1, "loss");
-  std::vector<float> buffer(all.size());
-  const auto values = all.peek(0, buffer);
-  std::ranges::transform(loss_subset_, row, [&](uint32_t sample) { return values[sample]; });
+void Recorder::store_losses(std::span<const float> losses, Parts& parts) {
+  if (!options_.vouches_for_steps) parts.loss_probe.add(losses);
+  if (parts.loss_subset) {
+    parts.loss_subset->add(losses,
+                           [&](size_t slot, size_t iterate) { return row_of(1 + slot, iterate); });
+  } else {
+    std::ranges::copy(losses, row_of(1, added_));
+  }
+}
+
+size_t Recorder::columns_of(size_t ring) const {
+  return ring == 0 ? plan_.weight_columns : plan_.loss_columns;
+}
+
+float* Recorder::start_of(size_t ring) const {
+  const size_t columns = ring == 0 ? 0 : plan_.weight_columns + (ring - 1) * plan_.loss_columns;
+  return rows_.get() + columns * (options_.iterates + 1);
+}
+
+float* Recorder::row_of(size_t ring, size_t iterate) const {
+  return start_of(ring) + (iterate - first_iterate_) % (options_.iterates + 1) * columns_of(ring);
 }
 
 Recording Recorder::recording() {
-  if (added_ == 0) refuse("the recorder is empty; add some steps first");
-  if (next_row_ != size()) {  // the ring has wrapped, and the oldest row follows the spare one
-    float* start = rows_.get();
-    std::rotate(start, start + (next_row_ + 1) * stride_,
-                start + (options_.iterates + 1) * stride_);
-    next_row_ = size();
-  }
-  const auto view = [&](size_t first, size_t columns) {
-    MatrixView matrix = MatrixView::row_major(rows_.get() + first, ElementType::kFloat32,
-                                              columns > 0 ? size() : 0, columns, rows_);
-    matrix.row_stride = static_cast<ptrdiff_t>(stride_ * sizeof(float));
-    return matrix;
+  if (added_ == 0 || !parts_) refuse("the recorder is empty; add some steps first");
+  const Parts& parts = *parts_;
+  const size_t oldest = added_ - size();
+  for (size_t ring = 0; ring <= plan_.loss_slots; ++ring)
+    std::rotate(start_of(ring), row_of(ring, oldest), start_of(ring + 1));
+  first_iterate_ = oldest;
+
+  const auto view = [&](size_t ring) {
+    const size_t columns = columns_of(ring);
+    return MatrixView::row_major(start_of(ring), ElementType::kFloat32, columns > 0 ? size() : 0,
+                                 columns, rows_);
   };
   Recording recording = facts_;
-  recording.weights = view(0, facts_.weight_columns);
-  recording.losses = view(facts_.weight_columns, facts_.loss_columns);
+  recording.weights = view(0);
+  recording.losses = view(1);
+  if (const auto& subset = parts.loss_subset) {
+    recording.losses = subset->whole_rows();
+    if (recording.losses.rows == 0) {
+      recording.losses = view(1 + subset->slot());
+      recording.certain_losses = subset->certain();
+    }
+    recording.loss_columns = recording.losses.columns;
+  }
+  parts.tensors.describe(recording);
+  parts.loss_probe.describe(recording);
   return recording;
 }
 

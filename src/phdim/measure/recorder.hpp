@@ -7,6 +7,11 @@
 
 #include "phdim/core/execution.hpp"
 #include "phdim/core/recording.hpp"
+#include "phdim/measure/concatenation.hpp"
+#include "phdim/measure/counted_tensors.hpp"
+#include "phdim/measure/loss_probe.hpp"
+#include "phdim/measure/loss_subset.hpp"
+#include "phdim/measure/recording_plan.hpp"
 #include "phdim/measure/sketch.hpp"
 
 namespace phdim {
@@ -20,27 +25,22 @@ struct RecorderOptions {
   // changes no result. The defaults are most of the free memory, and the temporary folder.
   std::optional<double> resident_bytes;
   std::filesystem::path scratch_folder;
-};
-
-// How many values of each iterate a recorder keeps.
-struct RecordingPlan {
-  size_t weight_columns = 0;
-  size_t loss_columns = 0;
-  double bytes = 0;
-
-  static RecordingPlan make(size_t parameters, size_t losses, size_t iterates,
-                            double memory_budget);
+  // The caller vouches that each add() follows one step of the optimizer, with the losses of the
+  // same samples. An unchanged iterate is then a step of length zero, and the losses go unchecked.
+  bool vouches_for_steps = false;
 };
 
 // Collects a training trajectory, step by step. It is exact while that fits the memory budget.
-// Beyond it, the weights are sketched and a fixed subset of the losses is kept.
+// Beyond it, the weights are sketched and a weighted subset of the losses is kept.
 class Recorder {
  public:
   explicit Recorder(RecorderOptions options = {}, const Execution& execution = {});
 
-  // Adds one iterate: the tensors of `parameters` one after another, and the losses of one fixed
-  // set of samples. A changed count or a value that is not finite is refused, and earlier steps
+  // Adds one iterate: the weights among `tensors` (see CountedTensors), and the losses of one fixed
+  // set of samples. Weights that have not changed, as while gradients accumulate, are no iterate.
+  // A changed count is refused, a value that is not finite throws NotFinite, and earlier steps
   // stay.
+  void add_named(std::span<const NamedTensor> tensors, const MatrixView& losses = {});
   void add(std::span<const MatrixView> parameters, const MatrixView& losses = {});
 
   [[nodiscard]] size_t size() const { return std::min(added_, options_.iterates); }
@@ -49,20 +49,34 @@ class Recorder {
   Recording recording();
 
  private:
-  void begin(size_t parameters, size_t losses);
-  WeightSummary store_weights(std::span<const MatrixView> parameters, float* row);
-  void store_losses(const MatrixView& losses, float* row) const;
+  // What follows from the sizes of the first iterate.
+  struct Parts {
+    CountedTensors tensors;
+    LossProbe loss_probe;
+    std::optional<Sketch> sketch;
+    std::optional<LossSubset> loss_subset;
+  };
+
+  Parts& begin(std::span<const NamedTensor> tensors, size_t losses);
+  void require_same_counts(size_t parameters, size_t losses) const;
+  // Returns the sum of their squares.
+  double store_weights(const Concatenation& weights, Parts& parts);
+  void store_losses(std::span<const float> losses, Parts& parts);
+  // Ring 0 holds the weights, and the others the slots of the losses.
+  [[nodiscard]] size_t columns_of(size_t ring) const;
+  [[nodiscard]] float* start_of(size_t ring) const;
+  [[nodiscard]] float* row_of(size_t ring, size_t iterate) const;
 
   RecorderOptions options_;
   Execution execution_;
+  RecordingPlan plan_;
   Recording facts_;
-  std::optional<Sketch> sketch_;
+  std::optional<Parts> parts_;
   std::vector<double> first_sketch_;
-  std::vector<uint32_t> loss_subset_;
-  // A ring of iterates + 1 rows: a step is written to the spare row, and kept only if it is sound.
+  std::vector<float> loss_buffer_;
+  // Rings of iterates + 1 rows: a step is written to the spare row, and kept only if it is sound.
   std::shared_ptr<float> rows_;
-  size_t stride_ = 0;
-  size_t next_row_ = 0;
+  size_t first_iterate_ = 0;  // one that has, or had, the first row
   size_t added_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "phdim/core/text.hpp"
+#include "phdim/measure/recording_notes.hpp"
 
 namespace phdim {
 namespace {
@@ -15,13 +16,28 @@ std::string describe_points(const Measurement& measurement) {
     return fmt::format("{} of {}", count_of(measurement.points, "point"),
                        count_of(measurement.coordinates, "coordinate"));
   std::string text = fmt::format("{} of {}", count_of(measurement.points, "iterate"),
-                                 count_of(recording->parameters, "parameter"));
+                                 count_of(measurement.coordinates, "parameter"));
   if (recording->sketched())
     text += fmt::format(", sketched to {} columns", recording->weight_columns);
   if (recording->loss_samples > 0)
     text += fmt::format(", with the losses of {} of {} samples", recording->loss_columns,
                         recording->loss_samples);
   return text;
+}
+
+// Why a reading has no value or a doubtful one, or that it is likely too low.
+std::string explanation(const Reading& reading) {
+  if (!reading.reason.empty() || !reading.likely_too_low) return reading.reason;
+  return "likely too low at this number of points, by far more than its error: a Gaussian in 20 "
+         "dimensions gives about 17, and one in 100 about 50";
+}
+
+std::vector<std::string> all_notes(const Measurement& measurement) {
+  std::vector<std::string> notes = measurement.notes;
+  if (!measurement.recording) return notes;
+  std::string note = recording_note(*measurement.recording);
+  if (!note.empty()) notes.push_back(std::move(note));
+  return notes;
 }
 
 Sheet readings_sheet(const Readings& readings) {
@@ -52,14 +68,15 @@ Figure fit_figure(const Reading& reading, const LogLogFit& fit) {
 }  // namespace
 
 Json reading_json(const Reading& reading) {
-  if (reading.status.empty()) return or_null(reading.value);
+  if (!reading.status) return or_null(reading.value);
   Json json{{"value", or_null(reading.value)},
             {"std_error", or_null(reading.std_error)},
-            {"status", reading.status},
+            {"status", status_name(*reading.status)},
             {"slope", nullptr},
             {"r2", nullptr},
-            {"repeated_points", reading.repeated_points}};
-  if (!reading.reason.empty()) json["reason"] = reading.reason;
+            {"repeated_points", reading.repeated_points},
+            {"likely_too_low", reading.likely_too_low}};
+  if (const std::string why = explanation(reading); !why.empty()) json["reason"] = why;
   if (const auto& fit = reading.fit)
     json.update({{"slope", fit->slope},
                  {"r2", fit->r2},
@@ -74,7 +91,7 @@ std::string reading_text(const Reading& reading) {
       reading.value ? fmt::format("{:.{}g}", *reading.value, reading.std_error ? 4 : 7) : "none";
   if (reading.std_error) text += fmt::format(" ± {:.2g}", *reading.std_error);
   if (reading.scale) text += fmt::format(" at scale {:g}", *reading.scale);
-  if (!reading.status.empty()) text += " (" + reading.status + ")";
+  if (reading.status) text += fmt::format(" ({})", status_name(*reading.status));
   if (reading.repeated_points > 0)
     text += ", without " + count_of(reading.repeated_points, "repeated point");
   return text;
@@ -85,13 +102,15 @@ Json measurement_json(const Measurement& measurement) {
       {"format", 1}, {"points", measurement.points}, {"coordinates", measurement.coordinates}};
   for (const Reading& reading : measurement.readings) {
     json[reading.name] = reading_json(reading);
-    if (reading.status.empty() && !reading.reason.empty())
-      json[reading.name + "_reason"] = reading.reason;
+    if (!reading.status && reading.std_error)
+      json[reading.name + "_std_error"] = *reading.std_error;
+    if (!reading.status && !reading.reason.empty()) json[reading.name + "_reason"] = reading.reason;
     if (reading.scale) json["scale"] = *reading.scale;
   }
   if (const auto& recording = measurement.recording)
     json.update({{"sketched", recording->sketched()},
                  {"loss_subset", recording->loss_columns < recording->loss_samples}});
+  if (const auto notes = all_notes(measurement); !notes.empty()) json["notes"] = notes;
   return json;
 }
 
@@ -99,21 +118,26 @@ std::string measurement_text(const Measurement& measurement) {
   const std::string table = readings_sheet(measurement.readings).text();
   std::string text = describe_points(measurement) + table.substr(table.find('\n'));
   for (const Reading& reading : measurement.readings) {
-    if (!reading.reason.empty()) text += wrapped(reading.name + ": " + reading.reason);
+    const std::string why = explanation(reading);
+    if (!why.empty()) text += wrapped(reading.name + ": " + why);
   }
+  for (const std::string& note : all_notes(measurement)) text += wrapped(note);
   return text;
 }
 
 Page measurement_report(const Measurement& measurement, const std::string& subject) {
   Page page("The geometry of " + subject);
   page.paragraph(describe_points(measurement) + ".");
+  for (const std::string& note : all_notes(measurement)) page.paragraph(note);
   std::vector<Figure> fits;
   for (const Reading& reading : measurement.readings) {
-    if (!reading.reason.empty()) page.alert(reading.name + ": " + reading.reason + ".");
+    const std::string why = explanation(reading);
+    if (!why.empty()) page.alert(reading.name + ": " + why + ".");
     if (reading.fit) fits.push_back(fit_figure(reading, *reading.fit));
   }
   page.section("Measures",
-               "The ± is a standard error, and covers the drawing of subsets alone. Dimensions of "
+               "The ± is a standard error, and covers the drawing of subsets alone, of the points "
+               "and of any losses. Dimensions of "
                "trajectories compare only at equal length and stride.");
   page.sheet(readings_sheet(measurement.readings));
   if (fits.empty()) return page;

@@ -13,6 +13,7 @@ struct Measurement {
   size_t coordinates = 0;
   Readings readings;
   std::optional<Recording> recording;  // if the points are a trajectory
+  std::vector<std::string> notes;      // on how the input was understood
 };
 
 // An estimate is an object with its status and fit; an exact measure is a number.

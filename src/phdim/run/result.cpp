@@ -4,6 +4,7 @@
 
 #include "phdim/io/recording_file.hpp"
 #include "phdim/measure/measures.hpp"
+#include "phdim/measure/recording_notes.hpp"
 
 namespace phdim {
 
@@ -11,14 +12,15 @@ Json measure_columns(const Readings& readings, const Recording& recording) {
   Json columns = Json::object();
   for (const Reading& reading : readings) {
     columns[reading.name] = or_null(reading.value);
-    if (!reading.status.empty()) {
+    if (reading.status || reading.std_error)
       columns[reading.name + "_std_error"] = or_null(reading.std_error);
-      columns[reading.name + "_status"] = reading.status;
-    }
+    if (reading.status) columns[reading.name + "_status"] = status_name(*reading.status);
     if (!reading.reason.empty()) columns[reading.name + "_reason"] = reading.reason;
   }
   columns["sketched"] = recording.sketched();
   columns["loss_subset"] = recording.loss_columns < recording.loss_samples;
+  if (const std::string note = recording_note(recording); !note.empty())
+    columns["recording_note"] = note;
   return columns;
 }
 

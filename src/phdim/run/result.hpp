@@ -11,7 +11,8 @@
 namespace phdim {
 
 // Readings keyed like results.csv: NAME, and where they apply NAME_std_error, NAME_status and
-// NAME_reason. `sketched` and `loss_subset` say whether the recording fitted its memory budget.
+// NAME_reason. `sketched` and `loss_subset` say whether the recording fitted its memory budget,
+// and `recording_note` what it left out, if anything.
 Json measure_columns(const Readings& readings, const Recording& recording);
 
 // A file that a worker leaves beside its result, such as result.weights.safetensors.
