@@ -157,6 +157,7 @@ class Run {
     };
     Evaluator evaluator(network_, losses < shape_.train ? subset() : train_, execution_);
     RecorderOptions options{settings_.iterates, settings_.memory_budget, shape_.train};
+    options.vouches_for_steps = true;
     if (const char* room = std::getenv("PHDIM_TRAJECTORY_MEMORY"))
       options.resident_bytes = parse_bytes(room);
     const char* scratch = std::getenv("PHDIM_SCRATCH");
