@@ -73,6 +73,12 @@ def recorder(_):
     )
     before = resident()
     kept = phdim.Recorder(iterates=5000)
-    adding, _ = timed(kept.add, weights, torch.rand(50_000), repeats=100)
+    losses = torch.rand(50_000)
+
+    def step():
+        weights[0][0, 0] += 1  # unchanged weights would be no iterate
+        kept.add(weights, losses)
+
+    adding, _ = timed(step, repeats=100)
     note = f"{(resident() - before) / 1e6:.0f} MB after 100 of 5000 iterates"
     row("`Recorder.add`, 100 million weights", "copying them", copying, adding, note)
