@@ -48,7 +48,8 @@ CountedTensors::CountedTensors(std::span<const NamedTensor> tensors, size_t bloc
     }
     for (size_t left = size_of(tensor); left > 0; left -= pieces_.back().size) {
       if (filled == 0) first_pieces_.push_back(pieces_.size());
-      pieces_.push_back({names_.size(), std::min(left, block_size - filled)});
+      pieces_.push_back({static_cast<uint32_t>(names_.size()),
+                         static_cast<uint32_t>(std::min(left, block_size - filled))});
       filled = (filled + pieces_.back().size) % block_size;
     }
     names_.push_back(std::move(name));

@@ -37,8 +37,8 @@ class CountedTensors {
  private:
   // The part of one tensor that lies in one block.
   struct Piece {
-    size_t tensor;
-    size_t size;
+    uint32_t tensor;
+    uint32_t size;
     uint32_t bits = 0;  // the union over all iterates
     bool moved = false;
   };

@@ -53,9 +53,13 @@ bool is_named_counter(const MatrixView& points, size_t column, std::string_view 
 }
 
 void refuse_counters(const MatrixView& points) {
+  constexpr size_t kEndColumns = 64;  // counters are put before or after the coordinates
   std::optional<size_t> counter;
-  bool others_vary = false;  // counters alone are a straight line, and measured as one
+  // Counters alone are a straight line, and are measured as one.
+  bool others_vary = false;
   for (size_t column = 0; column < points.columns; ++column) {
+    const bool is_inner = column >= kEndColumns && column + kEndColumns < points.columns;
+    if (is_inner && others_vary) column = points.columns - kEndColumns;
     if (counts_rows(points, column)) {
       counter = counter.value_or(column);
     } else if (!others_vary) {

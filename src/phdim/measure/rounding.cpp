@@ -7,6 +7,8 @@
 #include <bit>
 #include <cmath>
 
+#include "phdim/core/execution.hpp"
+
 namespace phdim {
 namespace {
 
@@ -53,12 +55,17 @@ double rounding_of(double norm, int bits) { return 0.6 * std::ldexp(norm, -bits)
 
 std::optional<Doubt> find_coarse_points(const MatrixView& points, bool manhattan, double edge) {
   constexpr size_t kProbedRows = 16;  // finer values do not all end in zeros by chance
-  constexpr size_t kColumnsAtOnce = 512;
+  // Of very wide points, some evenly spread runs of columns stand for all.
+  constexpr size_t kColumnsAtOnce = 16;
+  constexpr size_t kMostRuns = 128;
   const size_t rows = std::min(kProbedRows, points.rows);
+  const size_t stride = kColumnsAtOnce * divide_up(points.columns, kColumnsAtOnce * kMostRuns);
   double sum = 0;
+  size_t probed = 0;
   int fewest_bits = kFloat32Bits;
-  for (size_t first = 0; first < points.columns; first += kColumnsAtOnce) {
+  for (size_t first = 0; first < points.columns; first += stride) {
     const size_t count = std::min(kColumnsAtOnce, points.columns - first);
+    probed += count;
     std::array<Probe, kColumnsAtOnce> probes;
     std::array<double, kColumnsAtOnce> values{};
     for (size_t row = 0; row < rows; ++row) {
@@ -78,6 +85,7 @@ std::optional<Doubt> find_coarse_points(const MatrixView& points, bool manhattan
       fewest_bits = std::min(fewest_bits, bits);
     }
   }
+  sum *= static_cast<double>(points.columns) / static_cast<double>(probed);
   const double rounding = manhattan ? sum : std::sqrt(sum);
   if (edge >= kFewestRoundings * rounding) return std::nullopt;
   return Doubt{ReadingStatus::kTooCoarse,
