@@ -40,12 +40,12 @@ class Trajectory {
   explicit Trajectory(const fs::path& path) : opened_(open_recording(path)) {}
 
   // A tensor that is known to be frozen comes without its values.
-  void add(std::vector<std::pair<std::string, std::optional<Matrix>>> parameters,
+  void add(const std::vector<std::pair<std::string, std::optional<Matrix>>>& parameters,
            const std::optional<Matrix>& losses) {
     std::vector<NamedTensor> tensors;
     tensors.reserve(parameters.size());
-    for (auto& [name, values] : parameters)
-      tensors.push_back({std::move(name), values ? view_of(*values) : MatrixView()});
+    for (const auto& [name, values] : parameters)
+      tensors.push_back({name, values ? view_of(*values) : MatrixView()});
     const MatrixView loss_view = losses ? view_of(*losses) : MatrixView();
     const nb::gil_scoped_release released;
     const std::lock_guard lock(mutex_);

@@ -80,10 +80,10 @@ def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def _memory_of(leaf: Any) -> Any:
+def _memory_of(tensor: Any) -> Any:
     """What is equal for tied tensors alone. On XLA and other lazy devices, every address is 0."""
-    address = leaf.data_ptr() if is_tensor(leaf) else 0
-    return (leaf.device, address, leaf.shape, leaf.stride()) if address else id(leaf)
+    address = tensor.data_ptr()
+    return (tensor.device, address, tensor.shape, tensor.stride()) if address else id(tensor)
 
 
 def _as_reals(leaf: Any) -> Any:
@@ -101,8 +101,7 @@ def tensors_of(parameters: Any) -> list[tuple[str, Matrix | None]]:
     seen = set()
     rows: list[tuple[str, Matrix | None]] = []
     for name, leaf in leaves:
-        # Equal numbers and immutable arrays may be one object without being tied.
-        if is_tensor(leaf) or isinstance(leaf, np.ndarray):
+        if is_tensor(leaf):
             memory = _memory_of(leaf)
             if memory in seen:
                 continue
