@@ -145,6 +145,15 @@ def test_losses_of_the_current_batch():
     assert found["ph_dimension_euclidean_status"] == "ok"
 
 
+def test_losses_with_noise_of_their_own():
+    def status(losses):
+        return recorded(WALK, losses).measures()["ph_dimension_loss_status"]
+
+    assert status(LOSSES + 0.2 * random.normal(size=LOSSES.shape)) == "unrelated_losses"
+    oscillating = LOSSES + 0.03 * (-1) ** np.arange(300)[:, None]
+    assert status(oscillating) == "ok"
+
+
 def test_losses_too_coarse_for_their_steps():
     def status(losses):
         return recorded(WALK, losses).measures()["ph_dimension_loss_status"]

@@ -33,7 +33,8 @@ struct Recording {
   size_t unchanged_iterates = 0;   // that were given, and not kept
   std::optional<double> rounding;  // the distance that it puts between two iterates' weights
 
-  std::optional<double> loss_correlation;        // between one iterate's losses and the next one's
+  std::optional<double> loss_correlation;    // between one iterate's losses and the next one's
+  std::optional<double> loss_near_over_far;  // the distance after a step or two, over that after 30
   std::optional<double> loss_step_in_roundings;  // the median, if the losses have 16 bits
   // Set if `losses` is a weighted subset. This many columns are in both of its halves.
   std::optional<size_t> certain_losses;

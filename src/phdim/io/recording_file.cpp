@@ -27,6 +27,7 @@ void for_each_optional_fact(SomeRecording& recording, const Visit& visit) {
   visit("unchanged_iterates", recording.unchanged_iterates);
   visit("rounding", recording.rounding);
   visit("loss_correlation", recording.loss_correlation);
+  visit("loss_near_over_far", recording.loss_near_over_far);
   visit("loss_step_in_roundings", recording.loss_step_in_roundings);
   visit("certain_losses", recording.certain_losses);
 }

@@ -44,6 +44,17 @@ std::optional<Doubt> doubt_of_losses(const Recording& recording) {
                              "rounding; evaluate them in float32",
                              *step)};
   }
+  // Real trajectories with a Dim 2 of up to 9 gave 0.1 to 0.8. Noise that brings the ratio to 0.9
+  // gives 45 for a true 3.5.
+  constexpr double kMostNearOverFar = 0.9;
+  if (const auto ratio = recording.loss_near_over_far; ratio && *ratio > kMostNearOverFar) {
+    return Doubt{
+        ReadingStatus::kUnrelatedLosses,
+        fmt::format("consecutive rows of losses are hardly closer than distant ones "
+                    "({:.2f} times as far), as with dropout or augmentation; evaluate them "
+                    "in eval() mode, on fixed inputs",
+                    *ratio)};
+  }
   return std::nullopt;
 }
 
