@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "phdim/core/pages.hpp"
+#include "phdim/io/reaper.hpp"
 
 namespace phdim {
 
@@ -16,6 +17,7 @@ struct Command {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;  // NAME=value, over this process's own
   std::filesystem::path folder;          // to run in; empty for the current one
+  bool may_detach = false;  // whether its children may leave its process group, as torchrun's do
 };
 
 struct Exit {
@@ -41,11 +43,14 @@ class Process {
 
  private:
   std::optional<Exit> reap(bool block);
+  void start(const Command& command, int output, int held);
   void stop();
 
   Descriptor lifeline_;
   pid_t guard_ = -1;
-  pid_t program_ = -1;
+  pid_t child_ = -1;  // the program, or its reaper
+  std::string name_;
+  std::shared_ptr<ReaperReport> report_;  // if it has a reaper
 };
 
 struct Captured {
