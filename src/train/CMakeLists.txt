@@ -21,4 +21,8 @@ target_link_libraries(phdim_training PUBLIC phdim_fcn phdim_torch)
 
 add_executable(phdim-train main.cpp)
 target_link_libraries(phdim-train PRIVATE phdim_training CLI11::CLI11)
+if(PHDIM_TORCH_PYTHON)
+  # CMAKE_INSTALL_RPATH_USE_LINK_PATH drops folders inside the checkout, as a .venv often is.
+  set_property(TARGET phdim-train APPEND PROPERTY INSTALL_RPATH ${torch_libraries})
+endif()
 install(TARGETS phdim-train RUNTIME COMPONENT programs)

@@ -9,7 +9,18 @@
 
 namespace phdim {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Convergence, steps, checked_loss, status)
+void to_json(nlohmann::json& json, const Convergence& progress) {
+  json = {{"steps", progress.steps},
+          {"checked_loss", progress.checked_loss},
+          {"status", progress.status ? name_of(*progress.status) : ""}};
+}
+
+void from_json(const nlohmann::json& json, Convergence& progress) {
+  progress = {json.at("steps"), json.at("checked_loss")};
+  const std::string status = json.at("status");
+  if (!status.empty()) progress.status = run_status_named(status);
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingState, random_labels, true_labels)
 
 TrainingCheckpoint::TrainingCheckpoint(std::filesystem::path path, std::string identity,

@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 
+#include "phdim/core/run_status.hpp"
 #include "train/network.hpp"
 
 namespace phdim {
@@ -10,8 +12,8 @@ namespace phdim {
 // How far one stretch of training has come. With the weights, it is all that SGD needs to go on.
 struct Convergence {
   size_t steps = 0;
-  double checked_loss = -1;  // at the last check; negative before the first
-  std::string status;        // empty while it goes on; then ok, max_steps or diverged
+  double checked_loss = -1;         // at the last check; negative before the first
+  std::optional<RunStatus> status;  // none while it goes on
 };
 
 struct TrainingState {

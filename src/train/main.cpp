@@ -1,28 +1,27 @@
+#include <c10/util/Exception.h>
 #include <malloc.h>
 
 #include <CLI/CLI.hpp>
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/terminal.hpp"
+#include "phdim/core/text.hpp"
 #include "phdim/io/file.hpp"
+#include "phdim/run/data_facts.hpp"
 #include "train/device.hpp"
 #include "train/protocol.hpp"
 
 namespace phdim {
 namespace {
 
-// What a study needs to know before it starts, or under "error" why it cannot.
-Json describe_data(const RunSettings& run, const std::filesystem::path& data_dir,
-                   const Execution& execution) {
+DataFacts describe_data(const RunSettings& run, const std::filesystem::path& data_dir,
+                        const Execution& execution) {
   try {
     const size_t gpus = usable_gpus(run);
     const Dataset dataset = load_dataset(run, data_dir, execution);
-    return {{"shape", nlohmann::json(dataset.shape)},
-            {"fingerprint", dataset.fingerprint},
-            {"notes", dataset.notes},
-            {"gpus", gpus}};
+    return {dataset.shape, dataset.fingerprint, dataset.notes, gpus};
   } catch (const InputError& error) {
-    return {{"error", error.what()}};
+    return {.error = error.what()};
   }
 }
 
@@ -30,6 +29,7 @@ int train_main(int argc, char** argv) {
   std::filesystem::path settings_path;
   std::filesystem::path result_path;
   std::filesystem::path data_dir;
+  std::string fingerprint;
   int cores = 0;
   bool check = false;
   CLI::App app(
@@ -44,6 +44,9 @@ int train_main(int argc, char** argv) {
   app.add_option("--cores", cores, "Cores for recording and measuring (default: all)")
       ->envname("PHDIM_CORES")
       ->check(CLI::Range(1, 4096));
+  app.add_option("--fingerprint", fingerprint,
+                 "Refuse data of another fingerprint than --check gave")
+      ->envname("PHDIM_DATA_FINGERPRINT");
   app.add_flag("--check", check, "Only fetch and describe the data set");
   try {
     app.parse(argc, argv);
@@ -61,9 +64,15 @@ int train_main(int argc, char** argv) {
   ProgressBar bar(ProgressBar::Audience::kLog);
   const Execution execution{cores, std::ref(bar)};
   Json result{{"format", 1}};
-  result.update(check ? describe_data(run, data_dir, execution)
-                      : train_and_measure(settings, load_dataset(run, data_dir, execution),
-                                          result_path, execution));
+  if (check) {
+    result.update(Json(nlohmann::json(describe_data(run, data_dir, execution))));
+  } else {
+    Dataset dataset = load_dataset(run, data_dir, execution);
+    // The run's id stands for the data that the study saw when it began.
+    if (!fingerprint.empty() && dataset.fingerprint != fingerprint)
+      throw std::runtime_error("the data changed after the study began; run the study again");
+    result.update(train_and_measure(settings, std::move(dataset), result_path, execution));
+  }
   write_file(result_path, json_text(result));
   return 0;
 }
@@ -72,5 +81,11 @@ int train_main(int argc, char** argv) {
 }  // namespace phdim
 
 int main(int argc, char** argv) {
-  return phdim::exit_status_of("phdim-train", [&] { return phdim::train_main(argc, argv); });
+  return phdim::exit_status_of("phdim-train", [&] {
+    try {
+      return phdim::train_main(argc, argv);
+    } catch (const c10::Error& error) {  // its what() ends in a backtrace
+      throw std::runtime_error(phdim::printable(phdim::trim(error.what_without_backtrace()), 2000));
+    }
+  });
 }

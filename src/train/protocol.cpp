@@ -8,22 +8,13 @@
 
 #include "phdim/core/text.hpp"
 #include "phdim/run/result.hpp"
+#include "phdim/run/streams.hpp"
 #include "train/checkpoint.hpp"
 #include "train/device.hpp"
 #include "train/trajectory.hpp"
 
 namespace phdim {
 namespace {
-
-Random run_stream(const RunSettings& run) {
-  return Random(run.seed)
-      .split(std::bit_cast<uint64_t>(run.learning_rate))
-      .split(run.batch_size)
-      .split(run.model)
-      .split(run.depth)
-      .split(run.layer_width())
-      .split(run.init);
-}
 
 // Gives a share of the samples another class, chosen at random.
 void add_label_noise(std::vector<float>& labels, double share, size_t classes, Random stream) {
@@ -43,6 +34,13 @@ SampleSet on_device(Split split, const DataShape& shape, bool as_images, at::Dev
       tensor_of(std::move(split.targets)).to(device, shape.classes > 0 ? at::kLong : at::kFloat)};
 }
 
+// Classification stops at 100% training accuracy, and regression once the training loss changes by
+// under 0.5% from one check to the next.
+bool has_converged(const Score& score, double loss_before) {
+  if (score.accuracy) return *score.accuracy == 1;
+  return score.loss == 0 || std::abs(score.loss - loss_before) < 0.005 * loss_before;
+}
+
 class Run {
  public:
   Run(const Json& settings, Dataset dataset, std::filesystem::path result_path,
@@ -51,11 +49,11 @@ class Run {
         shape_(dataset.shape),
         result_path_(std::move(result_path)),
         execution_(execution),
-        stream_(run_stream(settings_)),
+        stream_(run_stream(settings)),
         device_(prepare_device(settings_)),
         network_(Architecture::make(settings_, shape_), stream_.split("weights"), device_),
         checkpoint_(beside_result(result_path_, "checkpoint"),
-                    identity(settings) + dataset.fingerprint, network_) {
+                    without_readout(settings).dump() + dataset.fingerprint, network_) {
     add_label_noise(dataset.train.targets, settings_.label_noise, shape_.classes,
                     stream_.split("label noise"));
     const bool as_images = !network_.architecture().fully_connected();
@@ -67,33 +65,32 @@ class Run {
     Sgd sgd(network_, train_, settings_, stream_.split("batches"));
     timed("training", [&] { train(sgd); });
     std::optional<Recorder> recorder;
-    if (result_["status"] != "diverged") timed("recording", [&] { recorder = record(sgd); });
-    if (!recorder || !add_scores()) {
-      result_.update({{"status", "diverged"},
-                      {"gap", nullptr},
-                      {"reason", "the weights or losses became infinite or NaN"}});
-    } else {
+    if (status_ != RunStatus::kDiverged) timed("recording", [&] { recorder = record(sgd); });
+    const std::optional<Json> scores = recorder ? score() : std::nullopt;
+    if (recorder && scores) {
+      result_.update(*scores);
       network_.save(beside_result(result_path_, "weights"));
       timed("measuring", [&] {
         result_["measures"] =
             measure_and_keep(recorder->recording(), settings_, result_path_, execution_);
       });
+    } else {
+      status_ = RunStatus::kDiverged;
+      result_.update(
+          {{"gap", nullptr}, {"reason", "the weights or losses became infinite or NaN"}});
     }
+    result_["status"] = name_of(status_);
     result_["measures"]["lr_batch_ratio"] =
         settings_.learning_rate / static_cast<double>(settings_.batch_size);
     result_["seconds"] = seconds_;
-    result_["versions"] = {{"torch", torch_version()}, {"device", device_.str()}};
+    result_["versions"] = {{"torch", torch_version()},
+                           {"device", device_.str()},
+                           {"cudnn_deterministic", cudnn_is_deterministic()}};
     checkpoint_.remove();
     return result_;
   }
 
  private:
-  static std::string identity(Json settings) {
-    settings.erase("measures");
-    settings.erase("keep");
-    return settings.dump();
-  }
-
   void timed(const std::string& stage, const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -112,41 +109,36 @@ class Run {
       converge(random, state_.random_labels);
     }
     converge(sgd, state_.true_labels);
+    status_ = state_.true_labels.status.value_or(RunStatus::kMaxSteps);
     // A start that never fitted its random labels is a stopping rule that never held.
-    const bool unfitted =
-        state_.true_labels.status == "ok" && state_.random_labels.status == "max_steps";
-    result_ = {{"status", unfitted ? "max_steps" : state_.true_labels.status},
-               {"steps", state_.true_labels.steps}};
+    if (status_ == RunStatus::kOk && state_.random_labels.status == RunStatus::kMaxSteps)
+      status_ = RunStatus::kMaxSteps;
+    result_["steps"] = state_.true_labels.steps;
     if (adversarial)
-      result_.update({{"random_labels_fitted", state_.random_labels.status == "ok"},
+      result_.update({{"random_labels_fitted", state_.random_labels.status == RunStatus::kOk},
                       {"random_label_steps", state_.random_labels.steps}});
   }
 
-  // Classification stops at 100% training accuracy, and regression once the training loss changes
-  // by under 0.5% from one check to the next.
   void converge(Sgd& sgd, Convergence& progress) {
     const size_t usual_interval = shape_.classes > 0 ? 10'000 : 2000;
     const size_t check_every = settings_.check_every > 0 ? settings_.check_every : usual_interval;
     Evaluator evaluator(network_, sgd.samples(), execution_);
-    while (progress.status.empty() && progress.steps < settings_.max_steps) {
-      sgd.take_step(progress.steps++);
+    while (!progress.status && progress.steps < settings_.max_steps) {
+      sgd.take_step(progress.steps);
+      ++progress.steps;
       if (progress.steps % check_every == 0) {
         const Score score = evaluator.score();
         fmt::print(stderr, "step {}: training loss {:.6g}{}\n", progress.steps, score.loss,
                    score.accuracy ? fmt::format(", accuracy {:.4f}", *score.accuracy) : "");
-        if (score.accuracy
-                ? *score.accuracy == 1
-                : std::abs(score.loss - progress.checked_loss) < 0.005 * progress.checked_loss ||
-                      score.loss == 0)
-          progress.status = "ok";
+        if (has_converged(score, progress.checked_loss)) progress.status = RunStatus::kOk;
         progress.checked_loss = score.loss;
-        if (!std::isfinite(score.loss)) progress = {progress.steps, -1, "diverged"};
+        if (!std::isfinite(score.loss)) progress = {progress.steps, -1, RunStatus::kDiverged};
       }
       if (progress.steps % 100 == 0 && !std::isfinite(network_.parameters().sum().item<double>()))
-        progress.status = "diverged";
+        progress.status = RunStatus::kDiverged;
       checkpoint_.save_if_due(state_);
     }
-    if (progress.status.empty()) progress.status = "max_steps";
+    if (!progress.status) progress.status = RunStatus::kMaxSteps;
   }
 
   std::optional<Recorder> record(Sgd& sgd) {
@@ -173,13 +165,13 @@ class Run {
     return recorder;
   }
 
-  // Returns false if a loss is not finite.
-  bool add_scores() {
+  // None if a loss is not finite.
+  std::optional<Json> score() {
     const Score train = Evaluator(network_, train_, execution_).score();
     const Score test = Evaluator(network_, test_, execution_).score();
     const double loss_gap = std::abs(train.loss - test.loss);
-    if (!std::isfinite(loss_gap)) return false;
-    result_.update(
+    if (!std::isfinite(loss_gap)) return std::nullopt;
+    Json scores(
         {{"train_loss", train.loss},
          {"test_loss", test.loss},
          {"train_accuracy", or_null(train.accuracy)},
@@ -187,8 +179,8 @@ class Run {
          {"gap",
           train.accuracy && test.accuracy ? std::abs(*train.accuracy - *test.accuracy) : loss_gap},
          {"loss_gap", loss_gap}});
-    if (!train.accuracy) result_["accuracy_reason"] = "a regression has no accuracy";
-    return true;
+    if (!train.accuracy) scores["accuracy_reason"] = "a regression has no accuracy";
+    return scores;
   }
 
   RunSettings settings_;
@@ -202,6 +194,7 @@ class Run {
   SampleSet train_;
   SampleSet test_;
   TrainingState state_;
+  RunStatus status_ = RunStatus::kOk;
   Json result_;
   Json seconds_;
 };

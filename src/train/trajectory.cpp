@@ -35,7 +35,7 @@ bool record_trajectory(const Network& network, Sgd& sgd, Evaluator& evaluator, s
       execution.report("recording", static_cast<double>(done) / static_cast<double>(iterates));
     }
     store();
-  } catch (const InputError&) {  // the recorder refuses NaN and infinity
+  } catch (const NotFinite&) {
     return false;
   }
   return true;

@@ -64,15 +64,18 @@ void add_cnn(Builder& net, size_t channels) {
 
 void require_suitable(const RunSettings& settings, const DataShape& data) {
   if (settings.model != "fcn" && data.height * data.width == 1) {
-    refuse("model: {} needs images, and {} has plain features; use fcn", settings.model,
-           settings.dataset);
+    throw UnsuitableSetting(
+        "model", fmt::format("{} needs images, and {} has plain features; use fcn", settings.model,
+                             settings.dataset));
   }
   if (settings.model != "fcn" && settings.depth != RunSettings().depth) {
-    refuse("depth: only an fcn has a depth to set, and the model is {}", settings.model);
+    throw UnsuitableSetting("depth",
+                            "only an fcn has a depth to set, and the model is " + settings.model);
   }
   if (data.classes == 0 && (settings.init != "standard" || settings.label_noise > 0)) {
-    refuse("{}: it needs class labels, and {} is a regression",
-           settings.label_noise > 0 ? "label_noise" : "init", settings.dataset);
+    throw UnsuitableSetting(
+        settings.label_noise > 0 ? "label_noise" : "init",
+        fmt::format("it needs class labels, and {} is a regression", settings.dataset));
   }
 }
 
@@ -96,8 +99,8 @@ Architecture Architecture::make(const RunSettings& settings, const DataShape& da
   net.linear(data.outputs());
   Architecture architecture{std::move(net.layers)};
   if (architecture.parameters() > limits::kParameters) {
-    refuse("width: the model has {} parameters, expected at most {}", architecture.parameters(),
-           limits::kParameters);
+    throw UnsuitableSetting("width", fmt::format("the model has {} parameters, expected at most {}",
+                                                 architecture.parameters(), limits::kParameters));
   }
   return architecture;
 }

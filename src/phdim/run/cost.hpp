@@ -4,12 +4,15 @@
 
 namespace phdim {
 
+// The host's memory that CUDA's libraries take. PyTorch's users report up to 2 GB.
+inline constexpr double kCudaHostBytes = 2.5e9;
+
 // What one run of phdim-train needs. How long SGD takes to converge is not known beforehand.
 struct RunCost {
   size_t parameters = 0;
   bool sketched = false;
   double trajectory_bytes = 0;
-  double memory_bytes = 0;  // with the trajectory
+  double memory_bytes = 0;  // with the trajectory, and without kCudaHostBytes
   double disk_bytes = 0;
   double flops_per_step = 0;
   double recording_flops = 0;

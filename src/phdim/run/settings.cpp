@@ -176,6 +176,14 @@ RunSettings readout_settings(const Json& settings) {
   return RunSettings::from_json(readout);
 }
 
+Json without_readout(const Json& settings) {
+  Json rest = Json::object();
+  for (const auto& item : settings.items()) {
+    if (!is_readout_setting(item.key())) rest[item.key()] = item.value();
+  }
+  return rest;
+}
+
 Json without_defaults(const Json& settings) {
   RunSettings defaults;
   defaults.model = settings.value("model", defaults.model);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "phdim/core/error.hpp"
 #include "phdim/io/json.hpp"
 #include "phdim/measure/reading.hpp"
 
@@ -49,6 +50,18 @@ struct RunSettings {
   [[nodiscard]] MeasureOptions measure_options() const;
 };
 
+// A setting that does not suit the data or the other settings. A spec adds its line.
+class UnsuitableSetting : public InputError {
+ public:
+  UnsuitableSetting(const char* name, const std::string& why)
+      : InputError(name + (": " + why)), name_(name) {}
+
+  [[nodiscard]] const char* name() const { return name_; }
+
+ private:
+  const char* name_;  // a literal
+};
+
 // The name and value of a setting as they are stored: "Batch Size" = 32.0 becomes batch_size = 32.
 // Refuses an unknown name, and a value of the wrong kind or out of range.
 std::pair<std::string, Json> checked_setting(std::string_view name, const Json& value);
@@ -58,6 +71,9 @@ bool is_readout_setting(std::string_view name);
 
 // The settings that say how a recording is measured. A user's own trainer shares these.
 RunSettings readout_settings(const Json& settings);
+
+// Drops the readout settings.
+Json without_readout(const Json& settings);
 
 // Drops the settings that have their default value.
 Json without_defaults(const Json& settings);
