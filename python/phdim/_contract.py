@@ -5,8 +5,10 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import TracebackType
 from typing import Any
 
+from phdim._core import Diverged
 from phdim._recorder import Recording
 
 
@@ -20,6 +22,8 @@ def plain(value: Any) -> Any:
 class Run:
     """One run of a study whose spec names your script as its `command`.
 
+    If the script ends on `phdim.Diverged`, as a recorder raises for NaN, the run is `diverged`.
+
     Attributes:
         settings: the spec's [run], and this run's values from [grid].
         folder: this run's own. It outlives an interruption, so checkpoints belong there.
@@ -32,6 +36,16 @@ class Run:
         self._result = Path(arguments[-1]).absolute()
         self.settings: dict[str, Any] = json.loads(Path(arguments[-2]).read_bytes())
         self.folder: Path = self._result.parent
+        self._report_error = sys.excepthook
+        sys.excepthook = self._end_on_error
+
+    def _end_on_error(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        self._report_error(kind, error, trace)
+        if isinstance(error, Diverged):
+            self.finish(None, status="diverged", reason=str(error))
+            sys.exit(0)
 
     def finish(
         self,

@@ -47,7 +47,15 @@ def audit(table: Table, options: str, threads: int, /) -> Audit: ...
 
 class StudyOptions:
     def __init__(
-        self, out: _Path, data_dir: str, programs: _Path, jobs: int, slurm: bool, /
+        self,
+        *,
+        out: _Path,
+        data_dir: str,
+        programs: _Path,
+        jobs: int,
+        slurm: bool,
+        retrain: bool,
+        keep_old_runs: bool,
     ) -> None: ...
 
 def study(

@@ -65,6 +65,8 @@ def study(
     overrides: Mapping[str, Any] | None = None,
     jobs: int = 0,
     slurm: bool = False,
+    retrain: bool = False,
+    keep_old_runs: bool = False,
 ) -> Study:
     """Does the runs that `out` lacks, and writes its table, audit and report.
 
@@ -75,12 +77,21 @@ def study(
         overrides: changes to the spec, like {"run.width": 24, "grid.seed": [0, 1]}.
         jobs: runs at once; by default as many as cores and memory allow.
         slurm: submit the runs as a job array, and return at once.
+        retrain: if your trainer's files have changed, train anew and move the old runs aside.
+        keep_old_runs: if they have changed, audit old and new runs together. With neither, such a
+            change raises a ValueError that names the files.
 
     A failed run raises nothing: it is reported as it fails, and counted in `summary["failed"]`.
     """
     folder = Path(out).absolute()
     options = _core.StudyOptions(
-        folder, os.fspath(data_dir), _programs(), whole("jobs", jobs), bool(slurm)
+        out=folder,
+        data_dir=os.fspath(data_dir),
+        programs=_programs(),
+        jobs=whole("jobs", jobs),
+        slurm=bool(slurm),
+        retrain=bool(retrain),
+        keep_old_runs=bool(keep_old_runs),
     )
     summary, found = _core.study(os.fspath(spec), _assignments(overrides), options)
     audit = None if found is None else Audit(found, os.fspath(spec))

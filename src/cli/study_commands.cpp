@@ -20,6 +20,8 @@ struct Arguments {
   StudyOptions options;
   bool dry_run = false;
   bool list = false;
+  bool retrain = false;
+  bool keep_old_runs = false;
   std::filesystem::path batch;
 };
 
@@ -35,15 +37,15 @@ void print_study(const Study& study, Console& console) {
   Json json = study.summary;
   if (study.audit) json.update(audit_json(*study.audit));
   std::string text = study.audit ? audit_text(*study.audit) + "\n" : "";
-  if (json.contains("jobs")) {
-    text += fmt::format("`phdim status` shows how far the jobs are. The last one writes {}\n",
-                        plain_text(json["report"]));
+  if (study.status) {
+    const size_t done = study.status->count(RunState::kDone);
+    if (done != study.status->runs.size())
+      text += fmt::format("Only {} of {} runs are done, and {} failed; see `phdim status`.\n", done,
+                          study.status->runs.size(), study.failed);
+    text += fmt::format("Table:  {}\nReport: {}\n", study.results.string(), study.report.string());
   } else {
-    if (json["done"] != json["runs"])
-      text += fmt::format("Only {} of {} runs are done, and {} failed; see `phdim status`.\n",
-                          json["done"].dump(), json["runs"].dump(), json["failed"].dump());
-    text += fmt::format("Table:  {}\nReport: {}\n", plain_text(json["results"]),
-                        plain_text(json["report"]));
+    text += fmt::format("`phdim status` shows how far the jobs are. The report will be {}\n",
+                        study.report.string());
   }
   console.print(json, text);
   console.exit_status = study.has_failures() ? 1 : 0;
@@ -69,6 +71,7 @@ void study(Arguments& arguments, Console& console, const Say& say) {
     return console.print(costs, dry_run_text(costs));
   }
   if (arguments.options.out.empty()) refuse("name a folder for the results with --out");
+  arguments.options.old_runs = old_runs_from(arguments.retrain, arguments.keep_old_runs);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, say_how_to_resume);
   arguments.options.programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   print_study(run_study(spec, arguments.options, console.execution(), say), console);
@@ -101,6 +104,10 @@ void add_study_commands(CLI::App& app, Console& console) {
       ->allow_extra_args(false);
   command->add_flag("--dry-run", arguments->dry_run, "Say what it would cost, and touch no data");
   command->add_flag("--slurm", options.slurm, "Submit the missing runs as a job array");
+  command->add_flag("--retrain", arguments->retrain,
+                    "If your trainer's files changed: train anew, and move the old runs aside");
+  command->add_flag("--keep-old-runs", arguments->keep_old_runs,
+                    "If your trainer's files changed: audit old and new runs together");
   command->add_flag("--list", arguments->list, "Name the bundled specs");
   command->callback([arguments, &console, say] { study(*arguments, console, say); });
 
@@ -112,15 +119,19 @@ void add_study_commands(CLI::App& app, Console& console) {
   };
   add_folder_command("status", "Show which runs of a study are done, running and failed",
                      [&console](const Folder& folder) {
-                       const Json status = study_status(Plan::read(folder.plan()), folder);
-                       console.print(status, status_text(status));
-                     });
-  add_folder_command("report", "Write a study's table and report from the runs it has now",
-                     [&console, say](const Folder& folder) {
-                       print_study(report_study(folder.root(), console.execution(), say), console);
+                       const auto status = StudyStatus::read(Plan::read(folder.plan()), folder);
+                       console.print(status.to_json(), status.text());
                      });
   add_folder_command(
-      "slurm-task", "Do one run of a job array",
+      "report", "Write a study's table and report from the runs it has now",
+      [arguments, &console, say](const Folder& folder) {
+        print_study(report_study(folder.root(), console.execution(), say, arguments->keep_old_runs),
+                    console);
+      })
+      ->add_flag("--keep-old-runs", arguments->keep_old_runs,
+                 "Audit together runs that different code or data made");
+  add_folder_command(
+      "slurm-task", "Do one task of a job array",
       [arguments, &console, say](const Folder& folder) {
         console.exit_status =
             do_slurm_task(folder, arguments->batch, console.execution(), say).failed > 0 ? 1 : 0;

@@ -21,30 +21,24 @@ constexpr std::array<std::pair<const char*, const char*>, 3> kKeptFiles{
      {"distances", ".distances.safetensors"},
      {"trajectory", ".trajectory.safetensors"}}};
 
-std::string last_line(const fs::path& log) {
+}  // namespace
+
+std::string last_line_of(const fs::path& log) {
+  if (!fs::exists(log)) return "";
   const Bytes bytes = read_file(log);
   const std::string_view text = trim(bytes.view);
   return printable(text.substr(text.find_last_of("\r\n") + 1), 300);
 }
 
-}  // namespace
-
-Attempt::Attempt(const Plan& plan, const PlannedRun& run, const Folder& folder, Descriptor lock)
-    : plan_(plan),
-      run_(run),
-      folder_(folder),
-      lock_(std::move(lock)),
-      settings_path_(folder.work(run) / "settings.json"),
-      result_path_(folder.work(run) / "result.json"),
-      finished_path_(folder.work(run) / "finished.json") {}
+Attempt::Attempt(const Plan& plan, const PlannedRun& run, const Folder& folder, FileLock lock)
+    : plan_(plan), run_(run), folder_(folder), lock_(std::move(lock)), work_(folder.work(run)) {}
 
 // What was measured or kept before stays so.
-Json Attempt::wanted_settings(const std::optional<Json>& record) const {
+Json Attempt::wanted_settings(const std::optional<RunRecord>& finished) const {
   Json settings = run_.settings;
+  if (!finished) return settings;
   for (const char* key : {"measures", "keep"}) {
-    for (const Json& name : record&& is_finished(record)
-                                ? record->at("settings").value(key, Json::array())
-                                : Json::array()) {
+    for (const Json& name : finished->settings.value(key, Json::array())) {
       if (std::count(settings[key].begin(), settings[key].end(), name) == 0)
         settings[key].push_back(name);
     }
@@ -52,59 +46,29 @@ Json Attempt::wanted_settings(const std::optional<Json>& record) const {
   return settings;
 }
 
-Json Attempt::record_of(const Json& result, const Json& settings) const {
-  if (!result.is_object())
-    refuse(R"(the result is {}, expected {{"status", "gap", "measures"}})",
-           printable(result.dump()));
-  Json record{{"format", kFolderFormat},
-              {"id", run_.id},
-              {"settings", settings},
-              {"status", "ok"},
-              {"gap", nullptr},
-              {"measures", Json::object()},
-              {"versions", Json::object()}};
-  for (const auto& item : result.items()) {
-    if (item.key() != "format" && item.key() != "id" && item.key() != "settings")
-      record[item.key()] = item.value();
-  }
-  const std::vector<std::string> statuses{"ok", "max_steps", "diverged", "failed"};
-  const std::string& status =
-      statuses[require_name(plain_text(record["status"]), statuses, "status")];
-  record["status"] = status;
-  if (!record["measures"].is_object() || !record["versions"].is_object())
-    refuse(R"(the result's "measures" and "versions" must be objects)");
-  if (!record["gap"].is_number() && (status == "ok" || status == "max_steps")) {
-    if (!result.contains("gap") || !result["gap"].is_null())
-      refuse(R"(the result has no number under "gap")");
-    record.update({{"status", "diverged"}, {"reason", "the gap is null or NaN"}});
-  }
-  record["versions"]["phdim"] = PHDIM_VERSION;
-  if (plan_.own_trainer) record["versions"]["program"] = plan_.program;
-  return record;
-}
-
-void Attempt::store(const Json& record) const {
+void Attempt::store(const RunRecord& record) const {
   fs::create_directories(folder_.root() / "runs");
   for (const auto& [kind, ending] : kKeptFiles) {
-    if (const fs::path left = beside_result(result_path_, kind); fs::exists(left))
-      fs::rename(left, folder_.file(run_, ending));
+    const fs::path left = beside_result(work_.result, kind);
+    if (fs::exists(left)) fs::rename(left, folder_.file(run_, ending));
   }
-  write_file(folder_.file(run_, ".json"), json_text(record));
+  folder_.write_record(record);
 }
 
-bool Attempt::measure_again(Json record, const Execution& execution) const {
-  record["settings"] = wanted_settings(record);
-  RunSettings settings = plan_.own_trainer ? readout_settings(record["settings"])
-                                           : RunSettings::from_json(record["settings"]);
+bool Attempt::measure_again(RunRecord record, const Execution& execution) const {
+  record.settings = wanted_settings(record);
+  RunSettings settings = plan_.own_trainer ? readout_settings(record.settings)
+                                           : RunSettings::from_json(record.settings);
   const fs::path trajectory = folder_.file(run_, ".trajectory.safetensors");
   const fs::path distances = folder_.file(run_, ".distances.safetensors");
-  if (std::erase(settings.keep, "trajectory") > 0 && !fs::exists(trajectory)) return false;
+  const bool wants_trajectory = std::ranges::count(settings.keep, "trajectory") > 0;
+  if (wants_trajectory && !fs::exists(trajectory)) return false;
+  std::erase(settings.keep, "trajectory");
   const bool has_distances = fs::exists(distances);
   if (has_distances) settings.keep.clear();
   try {
-    record["measures"].update(
-        measure_and_keep(open_recording(has_distances ? distances : trajectory), settings,
-                         result_path_, execution.silent()));
+    record.measures.update(measure_and_keep(open_recording(has_distances ? distances : trajectory),
+                                            settings, work_.result, execution.silent()));
   } catch (const InputError&) {  // nothing was kept, or it is damaged
     return false;
   }
@@ -113,79 +77,120 @@ bool Attempt::measure_again(Json record, const Execution& execution) const {
 }
 
 // Links that run's files, and returns its record under this run's id.
-std::optional<Json> Attempt::borrow_same_training() const {
+std::optional<RunRecord> Attempt::borrow_same_training() const {
   const PlannedRun other{run_.same_training};
-  std::optional<Json> record = folder_.record(other);
-  if (!record || !is_finished(record)) return std::nullopt;
+  std::optional<RunRecord> record = folder_.finished_record(other);
+  if (!record) return std::nullopt;
   for (const auto& kept : kKeptFiles) {
     std::error_code not_kept;
     fs::create_hard_link(folder_.file(other, kept.second), folder_.file(run_, kept.second),
                          not_kept);
   }
-  record->update(
-      {{"id", run_.id},
-       {"measures", {{"lr_batch_ratio", record->at("measures").value("lr_batch_ratio", Json())}}}});
+  record->id = run_.id;
+  record->measures = {{"lr_batch_ratio", record->measures.value("lr_batch_ratio", Json())}};
   return record;
 }
 
 bool Attempt::complete_from_store(const Execution& execution) {
-  std::optional<Json> record = folder_.record(run_);
-  if (!satisfies(record, run_.settings) && fs::exists(finished_path_)) {
-    try {
-      if (const Json settings = read_json(settings_path_); !satisfies(record, settings)) {
-        record = record_of(read_json(finished_path_), settings);
-        store(*record);
-      }
-    } catch (const InputError&) {  // the second copy is damaged too
-      fs::remove(finished_path_);
+  std::optional<RunRecord> record = folder_.finished_record(run_);
+  const auto has_all_of = [&](const Json& settings) {
+    return record && record->satisfies(settings);
+  };
+  if (!has_all_of(run_.settings)) {
+    const std::optional<RunRecord> copy = work_.second_copy();
+    if (copy && !has_all_of(copy->settings)) {
+      store(*copy);
+      record = copy;
     }
   }
-  if (satisfies(record, run_.settings)) return true;
+  if (has_all_of(run_.settings)) return true;
   // Anything still beside the result is from a trainer that did not end well.
-  for (const auto& kept : kKeptFiles) fs::remove(beside_result(result_path_, kept.first));
-  if (!is_finished(record)) record = borrow_same_training();
-  return record && is_finished(record) && measure_again(*record, execution);
+  for (const auto& kept : kKeptFiles) fs::remove(beside_result(work_.result, kept.first));
+  if (!record) record = borrow_same_training();
+  return record && measure_again(*record, execution);
 }
 
-void Attempt::start_trainer(const std::vector<std::string>& environment) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_.work(run_))) {
-    if (entry.path() == result_path_ || entry.path() == finished_path_ ||
+// A trainer that may go on from its checkpoints inherits their stamp.
+Stamp Attempt::stamp_at_start() const {
+  Stamp stamp = work_.has_checkpoints() ? work_.stamp().value_or(Stamp()) : Stamp();
+  for (const Input& input : inputs_.files) {
+    stamp.made_with.try_emplace(input.name, input.version);
+    if (!stamp.agrees_with(input.name, input.version))
+      stamp.made_with[input.name] = kWrittenMeanwhile;
+  }
+  // A job that version 0.1 submitted has a plan without inputs.
+  if (inputs_.files.empty()) stamp.made_with.try_emplace(kCommandFiles, plan_.program);
+  return stamp;
+}
+
+// Nothing tells whether the trainer read an edited file before or after the edit.
+Stamp Attempt::stamp_at_end() const {
+  Inputs now = inputs_;
+  now.refresh(plan_.folder);
+  Stamp stamp = stamp_;
+  for (const std::string& file : changed_inputs(inputs_, now)) {
+    stamp.made_with[file] = kWrittenMeanwhile;
+    stamp.kept_for.erase(file);
+  }
+  return stamp;
+}
+
+void Attempt::start_trainer(const std::vector<std::string>& environment, const Inputs& inputs) {
+  const std::optional<RunRecord> before = folder_.finished_record(run_);
+  // Today's code could not make this result again.
+  if (before && !before->stamp.kept_for.empty()) {
+    const Folder earlier = folder_.make_earlier();
+    plan_.write(earlier.plan());
+    folder_.move_run(run_, earlier);
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(work_.root)) {
+    if (entry.path() == work_.result || entry.path() == work_.finished ||
         entry.path().extension() == ".partial")
       fs::remove(entry);
   }
-  write_file(settings_path_, json_text(wanted_settings(folder_.record(run_))));
+  inputs_ = inputs;
+  if (plan_.own_trainer) {
+    stamp_ = stamp_at_start();
+    work_.write_stamp(stamp_);
+  }
+  write_file(work_.settings, json_text(wanted_settings(before)));
   const fs::path log_path = folder_.file(run_, ".log");
   fs::create_directories(log_path.parent_path());
   const Descriptor log(open(log_path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!log.is_open()) fail_with_errno("cannot write {}", log_path.string());
-  Command command{plan_.command, environment, plan_.folder};
-  command.arguments.insert(command.arguments.end(), {settings_path_, result_path_});
-  trainer_.emplace(command, log.get(), lock_.get());
+  Command command{plan_.command, environment, plan_.folder, plan_.own_trainer};
+  command.arguments.insert(command.arguments.end(), {work_.settings, work_.result});
+  trainer_.emplace(command, log.get(), lock_.descriptor());
+}
+
+void Attempt::fail_with(const Exit& exit) const {
+  const std::string said = last_line_of(folder_.file(run_, ".log"));
+  // With status 1 phdim-train ends on a message of its own or of LibTorch, never on a user's text.
+  if (!plan_.own_trainer && exit.code == 1 && !said.empty()) throw std::runtime_error(said);
+  throw TrainerFailure("the trainer " + exit.describe(), said);
 }
 
 bool Attempt::poll() {
   const std::optional<Exit> exit = trainer_ ? trainer_->poll() : std::nullopt;
   if (!exit) return false;
   trainer_.reset();
-  if (!exit->succeeded()) {
-    const std::string said = last_line(folder_.file(run_, ".log"));
-    throw std::runtime_error("the trainer " + exit->describe() + (said.empty() ? "" : ": " + said));
-  }
-  if (!fs::exists(result_path_))
+  if (!exit->succeeded()) fail_with(*exit);
+  if (!fs::exists(work_.result))
     throw std::runtime_error("the trainer wrote no result; its last argument names the file");
-  const Json record = record_of(read_json(result_path_), read_json(settings_path_));
-  if (record["status"] == "failed")
-    throw std::runtime_error("the trainer says: " +
-                             printable(plain_text(record.value("reason", Json("failed"))), 300));
-  fs::rename(result_path_, finished_path_);  // needs no room on a full disk
+  RunRecord record =
+      RunRecord::of_result(run_.id, read_json(work_.settings), read_json(work_.result));
+  if (!record.is_finished())
+    throw std::runtime_error("the trainer says: " + printable(record.reason(), 300));
+  record.stamp = stamp_at_end();
+  if (record.stamp != stamp_) work_.write_stamp(record.stamp);
+  fs::rename(work_.result, work_.finished);  // needs no room on a full disk
   store(record);
   return true;
 }
 
 void Attempt::store_failure(const std::string& reason) const {
-  if (is_finished(folder_.record(run_))) return;
-  write_file(folder_.file(run_, ".json"),
-             json_text(record_of({{"status", "failed"}, {"reason", reason}}, run_.settings)));
+  if (!folder_.finished_record(run_))
+    folder_.write_record(RunRecord::of_failure(run_.id, run_.settings, reason));
 }
 
 }  // namespace phdim

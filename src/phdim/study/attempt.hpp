@@ -5,16 +5,32 @@
 
 namespace phdim {
 
+// A trainer that did not end well. The message is fit to share; its last line of output may not be.
+class TrainerFailure : public std::runtime_error {
+ public:
+  TrainerFailure(const std::string& message, const std::string& last_line)
+      : std::runtime_error(message), last_line_(last_line) {}
+
+  [[nodiscard]] std::string last_line() const { return last_line_.what(); }
+
+ private:
+  std::runtime_error last_line_;  // text that can be copied without throwing
+};
+
+// The last line of a run's log, or nothing.
+std::string last_line_of(const std::filesystem::path& log);
+
 // One try at one run, by the process that holds the run's lock. It may be killed at any moment:
 // each step leaves the folder in a state from which the next try goes on.
 class Attempt {
  public:
-  Attempt(const Plan& plan, const PlannedRun& run, const Folder& folder, Descriptor lock);
+  Attempt(const Plan& plan, const PlannedRun& run, const Folder& folder, FileLock lock);
 
   // Completes the run from what is stored, if that is enough.
   bool complete_from_store(const Execution& execution);
 
-  void start_trainer(const std::vector<std::string>& environment);
+  // `inputs` are the plan's, as they are now.
+  void start_trainer(const std::vector<std::string>& environment, const Inputs& inputs);
   // Returns whether the trainer has ended, and if so stores its result. Throws if it failed.
   bool poll();
 
@@ -22,19 +38,21 @@ class Attempt {
   void store_failure(const std::string& reason) const;
 
  private:
-  [[nodiscard]] Json wanted_settings(const std::optional<Json>& record) const;
-  [[nodiscard]] Json record_of(const Json& result, const Json& settings) const;
-  [[nodiscard]] std::optional<Json> borrow_same_training() const;
-  void store(const Json& record) const;
-  bool measure_again(Json record, const Execution& execution) const;
+  [[nodiscard]] Json wanted_settings(const std::optional<RunRecord>& finished) const;
+  [[nodiscard]] std::optional<RunRecord> borrow_same_training() const;
+  [[nodiscard]] Stamp stamp_at_start() const;
+  [[nodiscard]] Stamp stamp_at_end() const;
+  [[noreturn]] void fail_with(const Exit& exit) const;
+  void store(const RunRecord& record) const;
+  [[nodiscard]] bool measure_again(RunRecord record, const Execution& execution) const;
 
   const Plan& plan_;
   const PlannedRun& run_;
   const Folder& folder_;
-  Descriptor lock_;
-  std::filesystem::path settings_path_;
-  std::filesystem::path result_path_;
-  std::filesystem::path finished_path_;  // the result of a trainer that ended well: a second copy
+  FileLock lock_;
+  WorkFolder work_;
+  Inputs inputs_;  // as they were when the trainer started
+  Stamp stamp_;
   std::optional<Process> trainer_;
 };
 

@@ -13,6 +13,7 @@ Json dry_run(const Spec& spec) {
   std::string unknown = spec.command.empty() ? "" : "the cost of your own trainer is not known";
   RunCost total;
   double most_training = 0;
+  double memory_on_gpu = 0;
   size_t sketched = 0;
   for (size_t index = 0; index < runs.size() && unknown.empty(); ++index) {
     const RunSettings run = RunSettings::from_json(runs[index]);
@@ -23,7 +24,9 @@ Json dry_run(const Spec& spec) {
     }
     const RunCost cost = cost_of(spec, runs[index], *shape);
     total.parameters = std::max(total.parameters, cost.parameters);
-    total.memory_bytes = std::max(total.memory_bytes, cost.memory_bytes);
+    const double memory = cost.memory_bytes + (asks_for_gpu(spec, run) ? kCudaHostBytes : 0);
+    total.memory_bytes = std::max(total.memory_bytes, memory);
+    memory_on_gpu = std::max(memory_on_gpu, cost.memory_bytes + kCudaHostBytes);
     total.trajectory_bytes = std::max(total.trajectory_bytes, cost.trajectory_bytes);
     total.disk_bytes += cost.disk_bytes;
     total.recording_flops += cost.recording_flops + cost.measuring_flops;
@@ -34,6 +37,7 @@ Json dry_run(const Spec& spec) {
   }
   const Json figures{{"parameters", total.parameters},
                      {"memory_bytes", total.memory_bytes},
+                     {"memory_bytes_with_cuda", memory_on_gpu},
                      {"trajectory_bytes", total.trajectory_bytes},
                      {"disk_bytes", total.disk_bytes},
                      {"recording_flops", total.recording_flops},
@@ -57,14 +61,16 @@ std::string dry_run_text(const Json& costs) {
   return fmt::format(
       "{}, of up to {} parameters\n"
       "memory     {} for the largest run; its trajectory, {}, can go to a scratch file\n"
+      "           {} of the host's if it runs on a GPU\n"
       "disk       {}\n"
       "recording  {}, with measuring\n"
       "training   {} for each 10,000 steps of every run\n"
       "           {} if every run reaches max_steps\n"
       "{}Times are for one core that does 100 GFLOP/s.\n",
       head, costs["parameters"].get<size_t>(), format_bytes(costs["memory_bytes"]),
-      format_bytes(costs["trajectory_bytes"]), format_bytes(costs["disk_bytes"]),
-      work(costs["recording_flops"]), work(1e4 * costs["training_flops_per_step"].get<double>()),
+      format_bytes(costs["trajectory_bytes"]), format_bytes(costs["memory_bytes_with_cuda"]),
+      format_bytes(costs["disk_bytes"]), work(costs["recording_flops"]),
+      work(1e4 * costs["training_flops_per_step"].get<double>()),
       work(costs["training_flops_at_most"]),
       costs["sketched_runs"] > 0 ? count_of(costs["sketched_runs"], "run") +
                                        " would exceed memory_budget, and be sketched.\n"

@@ -1,6 +1,9 @@
 #include "phdim/study/results_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "phdim/audit/columns.hpp"
 #include "phdim/core/text.hpp"
@@ -18,7 +21,7 @@ Names trainer_measures(const RunSettings& settings) {
 }
 
 // One record as a flat row. A result that has a setting's name is kept as result_NAME.
-Json row_of(const Plan& plan, const PlannedRun& run, const Json& record, Names& measures) {
+Json row_of(const Plan& plan, const PlannedRun& run, const RunRecord& record, Names& numeric) {
   Json row = Json::object();
   for (const std::string& column : plan.columns) row[column] = run.settings.at(column);
   const auto add = [&](std::string name, const Json& value) {
@@ -26,18 +29,29 @@ Json row_of(const Plan& plan, const PlannedRun& run, const Json& record, Names& 
     row[name] = value;
     return name;
   };
-  for (const auto& item : record.items()) {
-    if (item.value().is_primitive() && item.key() != "format" && item.key() != "id" &&
-        item.key() != "accuracy_reason")
+  add("status", name_of(record.status));
+  add("gap", or_null(record.gap));
+  Json columns = record.columns;
+  if (!record.is_finished())
+    columns["reason"] = fmt::format("{}; see runs/{}.log", record.reason(), run.id);
+  for (const auto& item : columns.items()) {
+    if (item.value().is_primitive() && item.key() != "accuracy_reason")
       add(item.key(), item.value());
   }
-  for_each_leaf(record.at("measures"), [&](const std::string& key, const Json& value) {
+  for_each_leaf(record.measures, [&](const std::string& key, const Json& value) {
     if (value.is_array()) return;
     const std::string name = add(key, value);
-    if (plan.own_trainer && value.is_number()) add_once(measures, name);
+    if (plan.own_trainer && value.is_number()) add_once(numeric, name);
   });
   row["run_id"] = run.id;
   return row;
+}
+
+// Where a trainer wrote a word for a measure, the run has no value. Its record keeps the word.
+void drop_words(Column& column) {
+  for (size_t row = 0; row < column.text.size(); ++row) {
+    if (std::isnan(column.numbers[row])) column.text[row].clear();
+  }
 }
 
 }  // namespace
@@ -63,19 +77,19 @@ Results Results::gather(const Plan& plan, const Folder& folder) {
   if (!plan.own_trainer) results.measures = trainer_measures(readout);
   std::vector<Json> rows;
   for (const PlannedRun& run : plan.runs) {
-    const std::optional<Json> record = folder.record(run);
+    const std::optional<RunRecord> record = folder.record(run);
     if (!record) continue;
-    for (const auto& item : rows.emplace_back(row_of(plan, run, *record, results.measures)).items())
-      add_once(names, item.key());
-    const Json program =
-        record->value("versions", Json::object()).value("program", Json(plan.program));
-    results.from_other_program += program != plan.program ? 1 : 0;
+    rows.push_back(row_of(plan, run, *record, results.measures));
+    for (const auto& item : rows.back().items()) add_once(names, item.key());
   }
   std::stable_partition(names.begin(), names.end(),
                         [](const std::string& name) { return name != "run_id"; });
   for (const std::string& name : names) {
     Column& column = results.table.columns.emplace_back(Column{name});
     for (const Json& row : rows) push_json(column, row.value(name, Json()));
+    const bool is_measure = std::ranges::count(results.measures, name) > 0 ||
+                            std::ranges::count(plan.audit.measures, name) > 0;
+    if (is_measure && std::ranges::count(plan.columns, name) == 0) drop_words(column);
   }
   std::erase_if(results.measures,
                 [&](const std::string& name) { return is_error_of_another(results.table, name); });

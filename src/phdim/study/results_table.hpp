@@ -11,7 +11,6 @@ std::vector<std::string> trainer_columns(const RunSettings& settings);
 struct Results {
   Table table;                        // a row for each run that has a record, in the plan's order
   std::vector<std::string> measures;  // the columns to audit unless the spec names others
-  size_t from_other_program = 0;      // runs made before the user's script last changed
 
   static Results gather(const Plan& plan, const Folder& folder);
 };

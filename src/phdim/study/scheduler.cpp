@@ -1,9 +1,9 @@
 #include "phdim/study/scheduler.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
 #include <deque>
 #include <list>
 #include <thread>
@@ -11,24 +11,12 @@
 #include "phdim/core/machine.hpp"
 #include "phdim/core/text.hpp"
 #include "phdim/study/attempt.hpp"
+#include "phdim/study/gpus.hpp"
 
 namespace phdim {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// As CUDA_VISIBLE_DEVICES names them. Of a user's own trainer, only that variable tells.
-std::vector<std::string> visible_gpus(const Plan& plan) {
-  std::vector<std::string> names;
-  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
-    boost::split(names, std::string(visible), [](char letter) { return letter == ','; });
-    std::erase_if(names, [](const std::string& name) { return name.empty() || name == "-1"; });
-    if (!plan.own_trainer) names.resize(std::min(names.size(), plan.gpus));
-  } else {
-    for (size_t index = 0; index < plan.gpus; ++index) names.push_back(std::to_string(index));
-  }
-  return names;
-}
 
 class Scheduler {
  public:
@@ -38,19 +26,23 @@ class Scheduler {
         folder_(folder),
         execution_(execution),
         say_(say),
-        gpus_(visible_gpus(plan)),
-        jobs_(jobs > 0 ? jobs : gpus_.size()) {
+        gpus_(plan, jobs),
+        jobs_given_(jobs > 0) {
     for (const PlannedRun& run : plan.runs) {
-      if (!satisfies(folder.record(run), run.settings)) waiting_.push_back(&run);
+      if (!folder.is_done(run)) waiting_.push_back(&run);
     }
     total_ = waiting_.size();
   }
 
   Tally run() {
     say_(fmt::format("{}: {}, {} to do", plan_.name, count_of(plan_.runs.size(), "run"), total_));
+    if (plan_.own_trainer && !plan_.gpus_per_run && !jobs_given_ && jobs_ > 0 && total_ > jobs_)
+      say_(
+          "Each visible GPU takes one run at a time. For more, say in the spec what a run needs: "
+          "gpus = 0, or a share such as 0.25.");
     while (!waiting_.empty() || !running_.empty()) {
       running_.remove_if([&](Job& job) { return step(job, [&] { return job.attempt.poll(); }); });
-      for (size_t left = waiting_.size(); left > 0 && has_room(*waiting_.front()); --left) {
+      for (size_t left = waiting_.size(); left > 0 && can_begin_next(); --left) {
         begin_next();
         report();
       }
@@ -65,11 +57,11 @@ class Scheduler {
   struct Job {
     const PlannedRun& run;
     Attempt attempt;
-    std::string gpu;
+    std::vector<std::string> gpus;
     bool trains = false;
     Clock::time_point start = Clock::now();
 
-    Job(const Plan& plan, const PlannedRun& planned, const Folder& folder, Descriptor lock)
+    Job(const Plan& plan, const PlannedRun& planned, const Folder& folder, FileLock lock)
         : run(planned), attempt(plan, planned, folder, std::move(lock)) {}
   };
 
@@ -77,18 +69,20 @@ class Scheduler {
     execution_.report("runs", static_cast<double>(ended_) / static_cast<double>(total_));
   }
 
-  [[nodiscard]] bool has_room(const PlannedRun& run) const {
+  [[nodiscard]] bool can_begin_next() const {
+    if (waiting_.empty()) return false;
+    const PlannedRun& run = *waiting_.front();
     double memory = run.memory_bytes;
     int threads = run.threads;
     for (const Job& job : running_) {
       memory += job.run.memory_bytes;
       threads += job.run.threads;
     }
-    return running_.empty() ||
-           (memory <= memory_ && (jobs_ > 0 ? running_.size() < jobs_ : threads <= cores_));
+    const bool has_turn = jobs_ > 0 ? running_.size() < jobs_ : threads <= cores_;
+    return running_.empty() || (has_turn && memory <= memory_);
   }
 
-  std::vector<std::string> environment_for(Job& job) const {
+  std::vector<std::string> environment_for(const Job& job) const {
     // The cores are shared among the runs that will be going together.
     const size_t by_memory =
         std::max<size_t>(1, static_cast<size_t>(memory_ / std::max(job.run.memory_bytes, 1e6)));
@@ -99,37 +93,57 @@ class Scheduler {
     for (const char* name : {"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"})
       environment.push_back(fmt::format("{}={}", name, job.run.threads));
     if (!plan_.data_dir.empty()) environment.push_back("PHDIM_DATA_DIR=" + plan_.data_dir);
-    if (gpus_.size() > 1 && jobs_ > 1) {
-      job.gpu = std::ranges::min(gpus_, {}, [&](const std::string& gpu) {
-        return std::ranges::count(running_, gpu, &Job::gpu);
-      });
-      environment.push_back("CUDA_VISIBLE_DEVICES=" + job.gpu);
-    }
+    if (!plan_.own_trainer) environment.push_back("PHDIM_DATA_FINGERPRINT=" + job.run.fingerprint);
+    if (gpus_.are_assigned())
+      environment.push_back(fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(job.gpus, ",")));
     return environment;
-  }
-
-  // Whether another process has tried this run, and failed, since this one began.
-  [[nodiscard]] bool failed_meanwhile(const PlannedRun& run) const {
-    const std::optional<Json> record = folder_.record(run);
-    return record && !is_finished(record) &&
-           std::filesystem::last_write_time(folder_.file(run, ".json")) > began_;
   }
 
   void begin_next() {
     const PlannedRun& run = *waiting_.front();
     waiting_.pop_front();
-    std::optional<Descriptor> lock = folder_.try_lock(run);
+    std::optional<FileLock> lock = folder_.try_lock(run);
     if (!lock) return waiting_.push_back(&run);
+    inputs_.refresh(plan_.folder);
+    tally_.edited = edited_inputs(plan_.inputs, inputs_);
+    if (!tally_.edited.empty()) return waiting_.clear();
     Job& job = running_.emplace_back(plan_, run, folder_, std::move(*lock));
-    const bool ended = step(job, [&] {
-      if (failed_meanwhile(run))
-        throw std::runtime_error(plain_text(
-            folder_.record(run).value_or(Json::object()).value("reason", Json("failed"))));
-      job.trains = !job.attempt.complete_from_store(execution_);
-      if (job.trains) job.attempt.start_trainer(environment_for(job));
-      return !job.trains;
-    });
-    if (ended) running_.pop_back();
+    if (step(job, [&] { return begin(job); })) running_.pop_back();
+  }
+
+  // Returns whether the job has ended already.
+  bool begin(Job& job) {
+    if (folder_.failed_since(job.run, began_))  // in another process
+      throw std::runtime_error(folder_.record(job.run).value_or(RunRecord()).reason());
+    if (job.attempt.complete_from_store(execution_)) return true;
+    job.trains = true;
+    job.gpus = gpus_.take();
+    job.attempt.start_trainer(environment_for(job), inputs_);
+    return false;
+  }
+
+  [[nodiscard]] std::string describe_success(const Job& job) const {
+    const std::optional<RunRecord> record = folder_.record(job.run);
+    if (!record) throw std::runtime_error("its stored result cannot be read");
+    const std::chrono::duration<double> taken = Clock::now() - job.start;
+    return fmt::format("{}{}, {}", name_of(record->status),
+                       record->gap ? fmt::format(", gap {:.4g}", *record->gap) : "",
+                       job.trains ? format_duration(taken.count()) : "from what was stored");
+  }
+
+  // Returns a line on it. The trainer's `last_line` is shown, and never stored.
+  std::string note_failure(const Job& job, const std::string& reason,
+                           const std::string& last_line) {
+    ++tally_.failed;
+    std::string line =
+        fmt::format("failed: {}{}{} (log: {})", reason, last_line.empty() ? "" : ": ", last_line,
+                    folder_.file(job.run, ".log").string());
+    try {
+      job.attempt.store_failure(reason);
+    } catch (const std::system_error& unstored) {
+      line += fmt::format("; {}", unstored.what());
+    }
+    return line;
   }
 
   // `work` returns whether the job has ended. Whatever it throws fails this run alone.
@@ -137,26 +151,16 @@ class Scheduler {
     std::string outcome;
     try {
       if (!work()) return false;
-      const Json record = folder_.record(job.run).value_or(Json::object());
-      outcome = fmt::format(
-          "{}{}, {}", plain_text(record.at("status")),
-          record.at("gap").is_number() ? fmt::format(", gap {:.4g}", record.at("gap").get<double>())
-                                       : "",
-          job.trains
-              ? format_duration(std::chrono::duration<double>(Clock::now() - job.start).count())
-              : "from what was stored");
+      outcome = describe_success(job);
       tally_.trained += job.trains ? 1 : 0;
+    } catch (const TrainerFailure& failure) {
+      outcome = note_failure(job, failure.what(), failure.last_line());
     } catch (const std::exception& error) {
-      ++tally_.failed;
-      outcome =
-          fmt::format("failed: {} (log: {})", error.what(), folder_.file(job.run, ".log").string());
-      try {
-        job.attempt.store_failure(error.what());
-      } catch (const std::system_error& unstored) {
-        outcome += fmt::format("; {}", unstored.what());
-      }
+      outcome = note_failure(job, error.what(), "");
     }
-    say_(fmt::format("[{}/{}] {}: {}", ++ended_, total_, plan_.describe(job.run), outcome));
+    gpus_.give_back(job.gpus);
+    ++ended_;
+    say_(fmt::format("[{}/{}] {}: {}", ended_, total_, plan_.describe(job.run), outcome));
     return true;
   }
 
@@ -164,8 +168,10 @@ class Scheduler {
   const Folder& folder_;
   const Execution& execution_;
   const Say& say_;
-  std::vector<std::string> gpus_;
-  size_t jobs_;
+  Gpus gpus_;
+  bool jobs_given_;
+  size_t jobs_ = gpus_.most_runs();
+  Inputs inputs_ = plan_.inputs;  // as they were last seen
   int cores_ = execution_.thread_count();
   double memory_ = 0.9 * static_cast<double>(available_memory());
   std::filesystem::file_time_type began_ = std::filesystem::file_time_type::clock::now();

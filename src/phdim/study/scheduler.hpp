@@ -12,6 +12,7 @@ using Say = std::function<void(const std::string&)>;
 struct Tally {
   size_t trained = 0;
   size_t failed = 0;
+  std::vector<std::string> edited;  // the trainer's files, if that kept runs from starting
 };
 
 // Does the runs that the folder lacks on this machine, `jobs` at once, or with 0 as many as its

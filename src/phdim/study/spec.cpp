@@ -1,6 +1,7 @@
 #include "phdim/study/spec.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "phdim/core/error.hpp"
@@ -9,7 +10,7 @@
 #include "phdim/io/file.hpp"
 #include "phdim/study/audit_options.hpp"
 #include "phdim/study/results_table.hpp"
-#include "phdim/study/slurm.hpp"
+#include "phdim/study/slurm_options.hpp"
 #include "phdim/study/spec_entries.hpp"
 
 namespace phdim {
@@ -33,41 +34,85 @@ Names keys_of(const Json& object) {
   return keys;
 }
 
-bool describes_trainer(const SpecEntry& entry, std::string_view key) {
-  return fold_name(entry.key) == key &&
-         (entry.section.empty() || (entry.section == "run" && key == "command"));
+// The trainer decides what a setting may be, and the settings what the audit may name.
+enum class Pass : uint8_t { kTrainer, kSettings, kAudit };
+
+bool describes_trainer(const SpecEntry& entry) {
+  return entry.section.empty() || (entry.section == "run" && fold_name(entry.key) == "command");
+}
+
+double gpu_count(const Json& value) {
+  constexpr double kSmallestShare = 0.001;
+  constexpr double kMost = 1024;
+  const double count = value.is_number() ? value.get<double>() : -1;
+  const bool is_share = count >= kSmallestShare && count < 1;
+  const bool is_whole = count >= 0 && count <= kMost && count == std::floor(count);
+  if (!is_share && !is_whole)
+    refuse("gpus: found {}, expected a whole number, or a share of one GPU such as 0.25",
+           printable(value.dump()));
+  return count;
+}
+
+void add_trainer_key(Spec& spec, const SpecEntry& entry) {
+  const std::string key = fold_name(entry.key);
+  if (key == "command") {
+    if (!entry.value.is_array() || entry.value.empty())
+      refuse(R"(command: expected a list like ["python", "train.py"]; no shell is used)");
+    spec.command = texts(entry.value);
+  } else if (key == "memory") {
+    spec.memory = parse_bytes(plain_text(entry.value));
+  } else if (key == "gpus") {
+    spec.gpus = gpu_count(entry.value);
+  } else if (key == "depends") {
+    spec.depends = texts(entry.value);
+  } else if (key == "ignore") {
+    spec.ignore = texts(entry.value);
+  } else {
+    refuse("{} belongs under one of [run], [grid], [audit] and [slurm]", printable(entry.key));
+  }
+}
+
+// A trainer of the user's own takes any setting as it is typed.
+std::pair<std::string, Json> checked_for(const Spec& spec, const std::string& key,
+                                         const Json& value) {
+  if (spec.command.empty() || is_readout_setting(key)) return checked_setting(key, value);
+  return {key, value};
+}
+
+Json grid_values(const Spec& spec, const SpecEntry& entry) {
+  Json values = Json::array();
+  std::set<std::string> seen;
+  for (const Json& given : as_list(entry.value)) {
+    const auto [name, value] = checked_for(spec, entry.key, given);
+    if (seen.contains(value.dump()))
+      refuse("{}: {} is listed twice", printable(name), printable(given.dump()));
+    seen.insert(value.dump());
+    values.push_back(value);
+  }
+  return values;
 }
 
 void add_setting(Spec& spec, const SpecEntry& entry, bool overrides) {
-  const auto checked = [&](const Json& value) {
-    return spec.command.empty() || is_readout_setting(entry.key) ? checked_setting(entry.key, value)
-                                                                 : std::pair(entry.key, value);
-  };
   const bool in_grid = entry.section == "grid";
   if (in_grid && as_list(entry.value).empty())
     refuse("{}: the list is empty", printable(entry.key));
   if (!in_grid && spec.command.empty() && entry.value.is_array() &&
       !is_readout_setting(fold_name(entry.key)))
     refuse("{}: found a list; to try several values, put it under [grid]", printable(entry.key));
-  const std::string name = checked(in_grid ? as_list(entry.value).front() : entry.value).first;
+  const auto [name, first_value] =
+      checked_for(spec, entry.key, in_grid ? as_list(entry.value).front() : entry.value);
   if (name == "status" || name == "gap" || name == "run_id")
     refuse("{} is a column of the results; give the setting another name", name);
   if (!overrides && (in_grid ? spec.grid : spec.run).contains(name))
     refuse("{} is set twice", printable(name));
-  spec.places[name] = entry.place;
-  if (!in_grid) {
-    spec.run[name] = checked(entry.value).second;
-    if (overrides) spec.grid.erase(name);
-    return;
-  }
-  if (is_readout_setting(name))
+  if (in_grid && is_readout_setting(name))
     refuse("{} changes no training, so list them all under [run]", name);
-  Json& values = spec.grid[name] = Json::array();
-  std::set<std::string> seen;
-  for (const Json& value : as_list(entry.value)) {
-    values.push_back(checked(value).second);
-    if (!seen.insert(values.back().dump()).second)
-      refuse("{}: {} is listed twice", printable(name), printable(value.dump()));
+  spec.places[name] = entry.place;
+  if (in_grid) {
+    spec.grid[name] = grid_values(spec, entry);
+  } else {
+    spec.run[name] = first_value;
+    if (overrides) spec.grid.erase(name);
   }
 }
 
@@ -93,19 +138,18 @@ void add_audit_option(Spec& spec, const SpecEntry& entry) {
   spec.audit.validate();
 }
 
-// Reads the entries of one pass: the trainer decides what a setting may be, and the settings what
-// the audit may name.
-void read_entry(Spec& spec, const SpecEntry& entry, int pass, bool overrides) {
-  if (describes_trainer(entry, "command")) {
-    if (pass == 0 && (!entry.value.is_array() || entry.value.empty()))
-      refuse(R"(command: expected a list like ["python", "train.py"]; no shell is used)");
-    if (pass == 0) spec.command = texts(entry.value);
-  } else if (describes_trainer(entry, "memory")) {
-    spec.memory = parse_bytes(plain_text(entry.value));
+Pass pass_of(const SpecEntry& entry) {
+  if (describes_trainer(entry) || entry.section == "slurm") return Pass::kTrainer;
+  return entry.section == "audit" ? Pass::kAudit : Pass::kSettings;
+}
+
+void read_entry(Spec& spec, const SpecEntry& entry, bool overrides) {
+  if (describes_trainer(entry)) {
+    add_trainer_key(spec, entry);
   } else if (entry.section == "run" || entry.section == "grid") {
-    if (pass == 1) add_setting(spec, entry, overrides);
+    add_setting(spec, entry, overrides);
   } else if (entry.section == "audit") {
-    if (pass == 2) add_audit_option(spec, entry);
+    add_audit_option(spec, entry);
   } else if (entry.section == "slurm") {
     spec.slurm.update(checked_slurm_option(entry.key, entry.value));
   } else {
@@ -123,11 +167,17 @@ Spec Spec::parse(std::string_view text, const std::string& source,
     refuse("{}: found {} keys, expected at most {}", source, entries.size(), limits::kSpecEntries);
   std::ranges::transform(overrides, std::back_inserter(entries), parse_override);
   Spec spec{.name = source, .folder = fs::current_path(), .audit = {.gap = {"gap"}}};
-  for (int pass = 0; pass < 3; ++pass) {
-    for (size_t index = 0; index < entries.size(); ++index)
-      at_place(entries[index].place,
-               [&] { read_entry(spec, entries[index], pass, index >= in_file); });
+  for (const Pass pass : {Pass::kTrainer, Pass::kSettings, Pass::kAudit}) {
+    for (size_t index = 0; index < entries.size(); ++index) {
+      const SpecEntry& entry = entries[index];
+      if (pass_of(entry) == pass)
+        at_place(entry.place, [&] { read_entry(spec, entry, index >= in_file); });
+    }
   }
+  if (spec.command.empty() && spec.gpus > 1)
+    refuse("{}: gpus: a run of phdim-train uses at most one", source);
+  if (spec.command.empty() && !spec.depends.empty())
+    refuse("{}: depends is for a `command` of your own; phdim-train knows its data", source);
   if (spec.run.empty() && spec.grid.empty() && spec.command.empty())
     refuse("{}: the spec is empty, expected settings under [run] or [grid]", source);
   double runs = 1;
@@ -151,7 +201,10 @@ Spec Spec::parse(std::string_view text, const std::string& source,
 Spec Spec::load(const std::string& source, const std::vector<std::string>& overrides) {
   if (fs::exists(source) && !fs::is_directory(source)) {
     Spec spec = parse(read_file(source).view, source, overrides);
-    if (fs::is_regular_file(source)) spec.folder = fs::absolute(source).parent_path();
+    if (fs::is_regular_file(source)) {
+      spec.file = fs::absolute(source);
+      spec.folder = spec.file.parent_path();
+    }
     return spec;
   }
   const std::string name =
@@ -173,9 +226,14 @@ std::vector<Json> Spec::expand() const {
                         [](const std::string& key) { return key == "seed"; });
   std::vector<Json> runs(1, run);
   for (const std::string& key : order) {
-    for (const Json& partial : std::exchange(runs, {})) {
-      for (const Json& value : grid[key]) runs.emplace_back(partial)[key] = value;
+    std::vector<Json> longer;
+    for (const Json& partial : runs) {
+      for (const Json& value : grid[key]) {
+        longer.push_back(partial);
+        longer.back()[key] = value;
+      }
     }
+    runs = std::move(longer);
   }
   return runs;
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 
 #include "phdim/audit/options.hpp"
 #include "phdim/io/json.hpp"
@@ -11,9 +12,13 @@ namespace phdim {
 // A study as its TOML file describes it, checked.
 struct Spec {
   std::string name;
+  std::filesystem::path file;        // empty for a bundled spec
   std::filesystem::path folder;      // runs start here, so relative paths are the spec's
   std::vector<std::string> command;  // the user's own trainer; empty for phdim-train
   double memory = 0;                 // bytes that a run of that trainer needs, if given
+  std::optional<double> gpus;        // that a run needs, if given; below 1, its share of one
+  std::vector<std::string> depends;  // files and folders that the trainer reads
+  std::vector<std::string> ignore;   // and those whose changes do not matter
   Json run = Json::object();
   Json grid = Json::object();  // of lists
   AuditOptions audit;

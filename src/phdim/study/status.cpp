@@ -6,80 +6,124 @@
 #include <algorithm>
 
 #include "phdim/core/text.hpp"
+#include "phdim/study/attempt.hpp"
 
 namespace phdim {
 namespace {
 
-std::vector<Json> runs_with(const Json& status, const char* key, std::string_view value) {
-  std::vector<Json> runs;
-  std::copy_if(status["details"].begin(), status["details"].end(), std::back_inserter(runs),
-               [&](const Json& run) { return run.value(key, "") == value; });
-  return runs;
+using Runs = std::vector<RunProgress>;
+
+const char* name_of(RunState state) {
+  constexpr std::array kNames{"done", "running", "failed", "missing"};
+  return kNames.at(static_cast<size_t>(state));
+}
+
+template <class Member, class Value>
+Runs those_with(const Runs& runs, Member member, Value value) {
+  Runs found;
+  std::ranges::copy_if(runs, std::back_inserter(found),
+                       [&](const RunProgress& run) { return run.*member == value; });
+  return found;
+}
+
+std::span<const RunProgress> first_of(const Runs& runs, size_t most) {
+  return std::span(runs).first(std::min(runs.size(), most));
+}
+
+std::string reason_with_output(const RunProgress& run) {
+  const std::string said = last_line_of(run.log);
+  return said.empty() || said == run.reason ? run.reason : run.reason + ": " + said;
 }
 
 }  // namespace
 
-Json study_status(const Plan& plan, const Folder& folder) {
-  Json status{
-      {"format", 1}, {"name", plan.name}, {"runs", plan.runs.size()}, {"done", 0}, {"running", 0},
-      {"failed", 0}, {"missing", 0},      {"details", Json::array()}};
+StudyStatus StudyStatus::read(const Plan& plan, const Folder& folder) {
+  StudyStatus status{plan.name};
   for (const PlannedRun& run : plan.runs) {
-    const std::optional<Json> record = folder.record(run);
-    std::string state = record && !is_finished(record) ? "failed" : "missing";
-    if (folder.is_locked(run)) state = "running";
-    if (satisfies(record, run.settings)) state = "done";
-    status[state] = status[state].get<size_t>() + 1;
-    Json detail{{"id", run.id}, {"run", plan.describe(run)}, {"state", state}};
-    if (record && state == "done") detail["status"] = record->at("status");
-    if (record && state == "failed") detail["reason"] = record->value("reason", Json("unknown"));
-    if (state == "failed" || state == "running") detail["log"] = folder.file(run, ".log");
-    status["details"].push_back(std::move(detail));
+    RunProgress progress{
+        .id = run.id, .description = plan.describe(run), .log = folder.file(run, ".log")};
+    const std::optional<RunRecord> record = folder.record(run);
+    if (record && record->satisfies(run.settings)) {
+      progress.state = RunState::kDone;
+      progress.status = record->status;
+    } else if (folder.is_locked(run)) {
+      progress.state = RunState::kRunning;
+    } else if (record && !record->is_finished()) {
+      progress.state = RunState::kFailed;
+      progress.reason = record->reason();
+    }
+    status.runs.push_back(std::move(progress));
   }
   return status;
 }
 
-std::string status_text(const Json& status) {
-  std::string text = fmt::format("{}: {} of {} done, {} running, {} failed, {} missing\n",
-                                 plain_text(status["name"]), status["done"].dump(),
-                                 count_of(status["runs"], "run"), status["running"].dump(),
-                                 status["failed"].dump(), status["missing"].dump());
-  for (const char* outcome : {"max_steps", "diverged"}) {
-    if (const size_t count = runs_with(status, "status", outcome).size())
-      text += fmt::format("{} of those done have the status {}\n", count, outcome);
+size_t StudyStatus::count(RunState state) const {
+  return std::ranges::count(runs, state, &RunProgress::state);
+}
+
+Json StudyStatus::summary() const {
+  Json json{{"format", 1}, {"name", name}, {"runs", runs.size()}};
+  for (const RunState state :
+       {RunState::kDone, RunState::kRunning, RunState::kFailed, RunState::kMissing})
+    json[name_of(state)] = count(state);
+  return json;
+}
+
+Json StudyStatus::to_json() const {
+  Json json = summary();
+  json["details"] = Json::array();
+  for (const RunProgress& run : runs) {
+    Json detail{{"id", run.id}, {"run", run.description}, {"state", name_of(run.state)}};
+    if (run.status) detail["status"] = name_of(*run.status);
+    if (run.state == RunState::kFailed) detail["reason"] = reason_with_output(run);
+    if (run.state == RunState::kFailed || run.state == RunState::kRunning) detail["log"] = run.log;
+    json["details"].push_back(std::move(detail));
   }
-  for (const char* state : {"running", "failed"}) {
+  return json;
+}
+
+std::string StudyStatus::text() const {
+  std::string text =
+      fmt::format("{}: {} of {} done, {} running, {} failed, {} missing\n", name,
+                  count(RunState::kDone), count_of(runs.size(), "run"), count(RunState::kRunning),
+                  count(RunState::kFailed), count(RunState::kMissing));
+  for (const RunStatus status : {RunStatus::kMaxSteps, RunStatus::kDiverged}) {
+    const size_t found = those_with(runs, &RunProgress::status, status).size();
+    if (found > 0)
+      text += fmt::format("{} of those done have the status {}\n", found, name_of(status));
+  }
+  for (const RunState state : {RunState::kRunning, RunState::kFailed}) {
     constexpr size_t kMostListed = 20;
-    const std::vector<Json> runs = runs_with(status, "state", state);
-    for (const Json& run : std::span(runs).first(std::min(runs.size(), kMostListed))) {
-      text += fmt::format(
-          "{:8} {}{}\n         {}\n", state, plain_text(run["run"]),
-          run.contains("reason") ? ": " + printable(plain_text(run["reason"]), 400) : "",
-          plain_text(run["log"]));
+    const Runs found = those_with(runs, &RunProgress::state, state);
+    for (const RunProgress& run : first_of(found, kMostListed)) {
+      const std::string why =
+          state == RunState::kFailed ? ": " + printable(reason_with_output(run), 400) : "";
+      text += fmt::format("{:8} {}{}\n         {}\n", name_of(state), run.description, why,
+                          run.log.string());
     }
-    if (runs.size() > kMostListed)
-      text += fmt::format("{:8} {} more; --json lists all\n", state, runs.size() - kMostListed);
+    if (found.size() > kMostListed)
+      text += fmt::format("{:8} {} more; --json lists all\n", name_of(state),
+                          found.size() - kMostListed);
   }
   return text;
 }
 
-std::vector<std::string> shortcomings(const Json& status) {
+std::vector<std::string> StudyStatus::shortcomings() const {
   std::vector<std::string> lines;
-  const auto add = [&](const char* key, std::string_view value, std::string_view what) {
+  const auto add = [&](const Runs& found, std::string_view what) {
     constexpr size_t kMostNamed = 4;
-    const std::vector<Json> runs = runs_with(status, key, value);
     std::vector<std::string> names;
-    for (const Json& run : std::span(runs).first(std::min(runs.size(), kMostNamed)))
-      names.push_back(run["run"]);
-    if (!runs.empty())
-      lines.push_back(fmt::format("{} of {} {}: {}{}.", runs.size(),
-                                  count_of(status["runs"], "run"), what, fmt::join(names, "; "),
-                                  runs.size() > kMostNamed ? "; and more" : ""));
+    for (const RunProgress& run : first_of(found, kMostNamed)) names.push_back(run.description);
+    if (!found.empty())
+      lines.push_back(fmt::format("{} of {} {}: {}{}.", found.size(), count_of(runs.size(), "run"),
+                                  what, fmt::join(names, "; "),
+                                  found.size() > kMostNamed ? "; and more" : ""));
   };
-  add("state", "missing", "missing");
-  add("state", "running", "still running");
-  add("state", "failed", "failed");
-  add("status", "diverged", "diverged");
-  add("status", "max_steps", "did not converge");
+  add(those_with(runs, &RunProgress::state, RunState::kMissing), "missing");
+  add(those_with(runs, &RunProgress::state, RunState::kRunning), "still running");
+  add(those_with(runs, &RunProgress::state, RunState::kFailed), "failed");
+  add(those_with(runs, &RunProgress::status, RunStatus::kDiverged), name_of(RunStatus::kDiverged));
+  add(those_with(runs, &RunProgress::status, RunStatus::kMaxSteps), "did not converge");
   return lines;
 }
 

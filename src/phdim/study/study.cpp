@@ -30,40 +30,62 @@ std::vector<std::string> caveats(const Plan& plan, const Results& results) {
   add("random_labels_fitted", "false", "never fitted the random labels of the adversarial start");
   add("sketched", "true", "exceeded memory_budget, so the weights were sketched");
   add("loss_subset", "true", "exceeded memory_budget, so a subset of the losses was kept");
-  if (results.from_other_program > 0)
-    lines.push_back(count_of(results.from_other_program, "run") +
-                    " came from an earlier version of your trainer's files. If the change matters, "
-                    "use a new folder.");
   return lines;
 }
 
 Study write_outputs(const Plan& plan, const Folder& folder, const Execution& execution,
                     const Say& say) {
-  const Descriptor lock = folder.lock_report();
+  const FileLock lock = folder.lock_report();
   const Results results = Results::gather(plan, folder);
-  Study study{study_status(plan, folder), std::nullopt};
-  std::vector<std::string> alerts = shortcomings(study.summary);
-  study.summary.erase("details");
-  study.summary.update(
-      {{"results", folder.root() / "results.csv"}, {"report", folder.root() / "report.html"}});
-  write_file(folder.root() / "results.csv", to_csv(results.table));
+  const StudyStatus status = StudyStatus::read(plan, folder);
+  // After the table is read, so that it covers any run that has just ended.
+  const std::optional<std::string> old_runs = require_one_version(plan, folder);
+  Study study{.summary = status.summary(),
+              .status = status,
+              .failed = status.count(RunState::kFailed),
+              .results = folder.root() / "results.csv",
+              .report = folder.root() / "report.html"};
+  study.summary.update({{"results", study.results}, {"report", study.report}});
+  write_file(study.results, to_csv(results.table));
 
-  for (const std::string& line : caveats(plan, results)) say(alerts.emplace_back(line));
+  std::vector<std::string> alerts = status.shortcomings();
+  const auto alert = [&](const std::string& line) {
+    say(line);
+    alerts.push_back(line);
+  };
+  if (old_runs) alert(*old_runs);
+  for (const std::string& line : caveats(plan, results)) alert(line);
   AuditOptions options = plan.audit;
   if (options.measures.empty()) options.measures = results.measures;
   Page page(plan.name);
-  if (study.summary["done"] > 0 && !options.measures.empty()) {
-    const Audit& found = study.audit.emplace(
-        at_place("[audit]", [&] { return audit(results.table, options, execution); }));
+  if (status.count(RunState::kDone) > 0 && !options.measures.empty()) {
+    study.audit = at_place("[audit]", [&] { return audit(results.table, options, execution); });
+    const Audit& found = *study.audit;
     write_file(folder.root() / "audit.json", json_text(audit_json(found)));
     page = audit_report(found, plan.name, alerts);
   } else {
-    say(alerts.emplace_back("No run has a measure to audit."));
+    alert("No run has a measure to audit.");
     fs::remove(folder.root() / "audit.json");
-    for (const std::string& alert : alerts) page.alert(alert);
+    for (const std::string& line : alerts) page.alert(line);
   }
-  const ReportPlace place{.page = folder.root() / "report.html", .in_study_folder = true};
+  // Only a report's own figures/ is vouched for: the user may have made one since the study began.
+  const bool figures_are_ours =
+      fs::exists(study.report) && !fs::exists(folder.root() / "report-figures");
+  const ReportPlace place{.page = study.report, .in_study_folder = figures_are_ours};
   for (const std::string& line : page.save(place, execution)) say(line);
+  return study;
+}
+
+Study submit(const Spec& spec, const Plan& plan, const Folder& folder, const StudyOptions& options,
+             const Say& say) {
+  const bool moves_runs = options.old_runs == OldRuns::kRetrain;
+  auto claim = folder.claim(moves_runs ? Claim::Role::kStudy : Claim::Role::kShare);
+  settle_old_runs(plan, folder, options.old_runs, say);
+  claim.reset();  // the tasks make their own
+  const auto jobs = submit_to_slurm(plan, folder, spec.slurm, options.programs / "phdim", say);
+  Study study{.report = folder.root() / "report.html"};
+  study.summary = {
+      {"format", 1}, {"runs", plan.runs.size()}, {"jobs", jobs}, {"report", study.report}};
   return study;
 }
 
@@ -73,26 +95,28 @@ Study run_study(const Spec& spec, const StudyOptions& options, const Execution& 
                 const Say& say) {
   const Folder folder(options.out);
   folder.require_own();
-  const Plan plan =
-      make_plan(spec, {options.programs, options.data_dir, !options.slurm}, execution);
-  if (options.slurm) {
-    const auto jobs = submit_to_slurm(plan, folder, spec.slurm, options.programs / "phdim", say);
-    return {{{"format", 1},
-             {"runs", plan.runs.size()},
-             {"jobs", jobs},
-             {"report", folder.root() / "report.html"}},
-            std::nullopt};
-  }
+  const Plan plan = make_plan(
+      spec, {options.programs, options.data_dir, !options.slurm, folder.outputs()}, execution);
+  folder.mark_as_own();
+  if (options.slurm) return submit(spec, plan, folder, options, say);
+  const auto claim = folder.claim(Claim::Role::kStudy);
+  settle_old_runs(plan, folder, options.old_runs, say);
   plan.write(folder.plan());
   const Tally tally = do_missing_runs(plan, folder, options.jobs, execution, say);
+  if (!tally.edited.empty()) refuse_edit_meanwhile(tally.edited);
   Study study = write_outputs(plan, folder, execution, say);
+  study.failed = tally.failed;
   study.summary.update({{"trained", tally.trained}, {"failed", tally.failed}});
   return study;
 }
 
-Study report_study(const fs::path& out, const Execution& execution, const Say& say) {
+Study report_study(const fs::path& out, const Execution& execution, const Say& say,
+                   bool keep_old_runs) {
   const Folder folder(out);
-  return write_outputs(Plan::read(folder.plan()), folder, execution, say);
+  const Plan plan = Plan::read(folder.plan());
+  const auto claim = folder.claim(Claim::Role::kReport);
+  if (keep_old_runs) settle_old_runs(plan, folder, OldRuns::kKeep, say);
+  return write_outputs(plan, folder, execution, say);
 }
 
 }  // namespace phdim

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "phdim/audit/audit.hpp"
-#include "phdim/study/scheduler.hpp"
+#include "phdim/study/provenance.hpp"
+#include "phdim/study/status.hpp"
 
 namespace phdim {
 
@@ -11,13 +12,18 @@ struct StudyOptions {
   std::filesystem::path programs;  // the folder of phdim and phdim-train
   size_t jobs = 0;                 // 0: as many as cores and memory allow
   bool slurm = false;
+  OldRuns old_runs = OldRuns::kAsk;
 };
 
 struct Study {
-  Json summary;  // the counts of runs, and the paths of the table and the report
+  Json summary;  // the rest as --json prints it, but for the audit
   std::optional<Audit> audit;
+  std::optional<StudyStatus> status;  // none if the study was only submitted
+  size_t failed = 0;
+  std::filesystem::path results;
+  std::filesystem::path report;
 
-  [[nodiscard]] bool has_failures() const { return summary.value("failed", 0) > 0; }
+  [[nodiscard]] bool has_failures() const { return failed > 0; }
 };
 
 // Does the runs that `out` lacks, and writes its table, audit and report. With `slurm` it submits
@@ -26,6 +32,7 @@ Study run_study(const Spec& spec, const StudyOptions& options, const Execution& 
                 const Say& say);
 
 // Writes the table, audit and report from the runs that a folder has now.
-Study report_study(const std::filesystem::path& out, const Execution& execution, const Say& say);
+Study report_study(const std::filesystem::path& out, const Execution& execution, const Say& say,
+                   bool keep_old_runs = false);
 
 }  // namespace phdim
