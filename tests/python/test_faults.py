@@ -10,7 +10,17 @@ from pathlib import Path
 
 import pytest
 
-from support import answer, limited, results, run, script_study, study, tiny_study, wait_until
+from support import (
+    answer,
+    limited,
+    refusal,
+    results,
+    run,
+    script_study,
+    study,
+    tiny_study,
+    wait_until,
+)
 
 COMMAND = ["phdim", "study", "spec.toml", "--out=out"]
 
@@ -118,8 +128,80 @@ def test_runs_that_would_not_fit_together_go_one_by_one():
     assert study("--jobs=4", "--set=memory=1000TB")["failed"] == 0
 
 
-def test_runs_are_spread_over_the_visible_gpus(monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
-    script_study("result['gpu'] = os.environ['CUDA_VISIBLE_DEVICES']")
-    study()
-    assert list(results().gpu[:2]) == [3, 5]
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL, None])
+def test_children_that_detach_end_with_the_study(how):
+    """One is the trainer's child, as torchrun's are. The other is an orphan."""
+    script_study(
+        "for orphan in (False, True):\n"
+        "    if os.fork() > 0: continue\n"
+        "    os.setsid()\n"
+        "    if orphan and os.fork() > 0: os._exit(0)\n"
+        "    print('child', file=open('starts.txt', 'a'), flush=True)\n"
+        "    time.sleep(60); os._exit(0)\n"
+        "while not os.path.exists('go'): time.sleep(0.01)",
+        grid="x = [1]",
+    )
+    process = start()
+    wait_until(lambda: starts().count("child") == 2)
+    assert len(workers()) >= 3
+    if how:
+        process.send_signal(how)
+    else:
+        Path("go").touch()
+    process.wait()
+    wait_until(lambda: answer("status", "out")["running"] == 0)
+    assert not workers()
+
+
+def test_a_trainer_that_cannot_start_says_why():
+    script_study("")
+    Path("broken").write_text("#!/no/such/interpreter")
+    Path("broken").chmod(0o755)
+    assert "cannot start ./broken" in run(*COMMAND, "--set=command=[./broken]", status=1).stderr
+
+
+def test_a_trainers_output_stays_out_of_what_people_share():
+    script_study("if (x, seed) == (2, 0): sys.exit('the token is hunter2')")
+    assert "hunter2" in run(*COMMAND, status=1).stderr
+    failed = results().iloc[1]
+    assert failed.reason == f"the trainer ended with exit status 1; see runs/{failed.run_id}.log"
+    telling = [path for path in Path("out").rglob("*.*") if b"hunter2" in path.read_bytes()]
+    assert telling == [Path(f"out/runs/{failed.run_id}.log")]
+
+
+# What Lustre answers if it is mounted with noflock.
+NO_LOCKS = """
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+extern "C" int without_locks(int file, int command, long argument) asm("fcntl");
+int without_locks(int file, int command, long argument) {
+  if (command < F_OFD_GETLK || command > F_OFD_SETLKW) {
+    return syscall(SYS_fcntl, file, command, argument);
+  }
+  errno = ENOSYS;
+  return -1;
+}
+"""
+
+
+def test_without_locks_one_process_works_and_two_are_refused(monkeypatch):
+    run("c++", "-shared", "-fPIC", "-xc++", "-", "-ono-locks.so", input=NO_LOCKS)
+    monkeypatch.setenv("LD_PRELOAD", str(Path("no-locks.so").absolute()))
+    monkeypatch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0", prepend=":")
+    script_study("while not os.path.exists('go'): time.sleep(0.01)")
+    process = start("--jobs=1")
+    wait_until(starts)
+    assert answer("status", "out")["running"] == 1
+    assert "has no locks" in refusal(*COMMAND[1:]) and "has no locks" in refusal("report", "out")
+    process.kill()
+    process.wait()
+    Path("go").touch()
+    assert study()["done"] == answer("report", "out")["done"] == 4
+
+    elsewhere = Path("out/work/claims/0-77@another-node")
+    elsewhere.touch()
+    assert "process 77 on another-node" in refusal(*COMMAND[1:])
+    os.utime(elsewhere, (0, 0))
+    assert study()["done"] == 4

@@ -58,6 +58,14 @@ def test_from_git_against_the_users_pytorch(monkeypatch):
     assert torch.__version__.startswith(record["versions"]["torch"]) and record["status"] == "ok"
 
 
+def test_against_a_pytorch_inside_the_checkout():
+    import torch
+
+    assert Path(torch.__file__).is_relative_to(ROOT)
+    install(ROOT, f"--config-settings=cmake.define.PHDIM_TORCH_PYTHON={sys.executable}")
+    assert torch.__version__.split("+")[0] in run("clean/bin/phdim-train", "--version").stdout
+
+
 def test_without_libtorch():
     install(ROOT, "--config-settings=cmake.define.PHDIM_TRAINER=OFF")
     assert "apt install libtorch-dev" in quickstart(status=2).stderr

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import answer, results, run, script_study, study, tiny_study, wait_until
+from support import answer, refusal, results, run, script_study, study, tiny_study, wait_until
 
 pytestmark = pytest.mark.heavy
 
@@ -33,9 +34,28 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-MaxArraySize=3
-NodeName={host} NodeAddr=127.0.0.1 CPUs=2
+MaxArraySize=8
+JobSubmitPlugins=lua
+GresTypes=gpu
+NodeName={host} NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:1
 PartitionName=main Nodes=ALL Default=YES
+PartitionName=gpu Nodes=ALL
+PartitionName=limited Nodes=ALL
+"""
+
+# Slurm keeps MaxSubmitJobs in a database. This stands in for a limit of 4, with the same error.
+SUBMIT_RULES = """
+function slurm_job_submit(job)
+  if job.partition == "gpu" and not job.gres then return slurm.ESLURM_INVALID_GRES end
+  if job.partition ~= "limited" then return slurm.SUCCESS end
+  local jobs = 1 + tonumber(string.match(job.array_inx or "0-0", "-(%d+)"))
+  for _, other in pairs(slurm.jobs) do
+    local has_ended = other.job_state % 256 > 2
+    if not has_ended then jobs = jobs + math.max(1, other.array_task_cnt or 1) end
+  end
+  return jobs > 4 and slurm.ESLURM_ACCOUNTING_POLICY or slurm.SUCCESS
+end
+function slurm_job_modify() return slurm.SUCCESS end
 """
 
 
@@ -56,6 +76,8 @@ def cluster():
         Path(folder, "slurm.conf").write_text(
             CONFIGURATION.format(host=host, ports=ports, user=getpass.getuser(), folder=folder)
         )
+        Path(folder, "job_submit.lua").write_text(SUBMIT_RULES)
+        Path(folder, "gres.conf").write_text("Name=gpu File=/dev/null\n")
         patch.setenv("SLURM_CONF", f"{folder}/slurm.conf")
         Path(folder, "key-file").write_bytes(os.urandom(64))
         files = [f"--{name}={folder}/{name}" for name in ("key-file", "pid-file", "seed-file")]
@@ -84,7 +106,7 @@ def wait_for_the_queue():
 def test_the_results_equal_the_local_ones():
     tiny_study()
     jobs = study("--slurm", "--set=slurm.time=17", "--set=slurm.partition=main")["jobs"]
-    assert len(jobs) == 3  # four runs in arrays of at most three, and the report
+    assert len(jobs) == 2  # the array and the report
     assert "TimeLimit=00:17:00" in says("scontrol", "show", "job", jobs[0])
     wait_for_the_queue()
     study(out="local")
@@ -111,3 +133,87 @@ def test_a_refused_job_leaves_the_folder_as_it_was():
     refused = ["--slurm", "--set=slurm.partition=absent", "--set=grid.seed=7"]
     assert "partition" in run("phdim", "study", "spec.toml", "--out=out", *refused, status=1).stderr
     assert answer("status", "out") == before
+
+
+def queue():
+    return says("squeue", "-h", "--array", "-o%i").split()
+
+
+def test_a_refused_first_submission_leaves_the_folder_usable():
+    script_study("")
+    run(
+        "phdim",
+        "study",
+        "spec.toml",
+        "--out=out",
+        "--slurm",
+        "--set=slurm.partition=absent",
+        status=1,
+    )
+    assert study()["done"] == 4
+
+
+@pytest.mark.parametrize("seeds", ["0,1,2,3,4,5", "0,1,2"])
+def test_tasks_take_several_runs_to_keep_within_a_submit_limit(seeds):
+    """Half of the largest array leaves no room for the report; half of six runs does."""
+    script_study("")
+    limited = ["--set=slurm.partition=limited", "--set=slurm.options=--hold"]
+    submitted = study("--slurm", f"--set=grid.seed={seeds}", *limited)
+    assert len(queue()) == 4
+    run("scontrol", "release", ",".join(submitted["jobs"]))
+    wait_for_the_queue()
+    starts = Path("starts.txt").read_text().splitlines()
+    assert len(starts) == len(set(starts)) == len(results()) == submitted["runs"]
+
+
+def test_a_task_that_is_short_of_time_goes_back_into_the_queue():
+    script_study(
+        "if seed == 0 and x == 1: time.sleep(1)", grid="x = [1]\nseed = [0, 1, 2, 3, 4, 5, 6, 7, 8]"
+    )
+    # Slurm counts time in minutes, so a stand-in tells the tasks that a second is left.
+    Path("squeue").write_text(
+        f'#!/bin/sh\ncase "$*" in *%L) echo 0:01;; *) {shutil.which("squeue")} "$@";; esac'
+    )
+    Path("squeue").chmod(0o755)
+    array = study("--slurm", env=os.environ | {"PATH": f"{Path.cwd()}:{os.environ['PATH']}"})[
+        "jobs"
+    ][0]
+    wait_until(lambda: "Restarts=1" in says("scontrol", "show", "job", f"{array}_0"))
+    wait_until(lambda: says("squeue", "-h", "-o%T", f"-j{array}_0") == "PENDING")
+    run("scontrol", "update", f"JobId={array}_0", "StartTime=now+7")
+    wait_for_the_queue()
+    assert len(Path("starts.txt").read_text().splitlines()) == len(results()) == 9
+
+
+def test_queued_runs_are_not_submitted_again():
+    script_study("")
+    held = ["--slurm", "--set=slurm.options=--hold"]
+    first = study(*held)["jobs"]
+    assert study(*held)["jobs"] == first and len(queue()) == 5
+    jobs = study(*held, "--set=grid.seed=0,1,2")["jobs"]
+    assert len(queue()) == 7 and f"afterany:{jobs[1]}" in says("scontrol", "show", "job", jobs[2])
+    run("scontrol", "release", ",".join(jobs))
+    wait_for_the_queue()
+    assert len(results()) == 6
+
+
+def test_the_report_is_accepted_by_a_partition_that_wants_gpus():
+    script_study("result['gpu'] = os.environ['SLURM_JOB_GPUS']", grid="x = [1]")
+    run(
+        "phdim", "study", "spec.toml", "--out=out", "--slurm", "--set=slurm.partition=gpu", status=1
+    )
+    study("--slurm", "--set=slurm.partition=gpu", "--set=gpus=1")
+    wait_for_the_queue()
+    assert list(results().gpu) == [0]
+
+
+def test_a_queued_task_does_not_run_edited_code():
+    script_study("", grid="x = [1]\nseed = [0]")
+    study()
+    jobs = study("--slurm", "--set=slurm.options=--hold", "--set=grid.seed=0,1")["jobs"]
+    Path("train.py").write_text(Path("train.py").read_text() + "\n")
+    assert "train.py changed" in refusal("study", "spec.toml", "--out=out", "--slurm")
+    run("scontrol", "release", ",".join(jobs))
+    wait_for_the_queue()
+    assert "train.py changed" in Path(f"out/slurm/{jobs[0]}_0.log").read_text()
+    assert list(results().seed) == [0]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -122,3 +123,39 @@ def test_another_alpha_needs_no_training_and_keeps_the_first():
 def test_nested_measures_are_audited():
     script_study("result['measures'] = {'norms': {'l2': seed + x}}")
     assert [row["measure"] for row in study()["verdicts"]] == ["norms.l2"]
+
+
+@pytest.mark.parametrize("folders", ["runs work", "runs", "work", "figures", "slurm"])
+def test_a_folder_is_a_studys_by_its_marker_and_never_by_its_shape(folders):
+    script_study("")
+    for name in folders.split():
+        Path("mine", name).mkdir(parents=True)
+        Path("mine", name, "r0123456789abcdef.json").write_text("{}")
+    before = sorted(Path("mine").rglob("*"))
+    assert "no study made" in refusal("study", "spec.toml", "--out=mine")
+    assert sorted(Path("mine").rglob("*")) == before
+    Path("mine/results.csv").write_text("precious")
+    assert "no study made" in refusal("study", "spec.toml", "--out=mine")
+
+
+def test_a_study_may_lie_among_other_files():
+    script_study("")
+    assert [study(out=".")["trained"] for _ in range(2)] == [4, 0]
+
+
+def test_a_measure_written_as_text_is_missing():
+    script_study("if (x, seed) == (2, 0): result['measures']['m'] = 'did not converge'")
+    assert [row["measure"] for row in study()["verdicts"]] == ["m"]
+    assert list(results().m.isna()) == [False, True, False, False]
+
+
+def test_nan_in_a_recorder_is_a_diverged_run():
+    script_study(
+        "import numpy, phdim\n"
+        "run = phdim.Run()\n"
+        "phdim.Recorder(iterates=9).add(numpy.full(3, numpy.nan if x == 1 else 1))\n"
+        "raise ValueError('a mistake')",
+        grid="x = [1, 2]",
+    )
+    study(f"--set=command={json.dumps([sys.executable, 'train.py'])}", status=1)
+    assert list(results().status) == ["diverged", "failed"]
