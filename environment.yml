@@ -4,6 +4,8 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.10
   - pip
+  - jinja2
+  - matplotlib-base
   - numpy
   - pandas
   - c-compiler
@@ -14,7 +16,6 @@ dependencies:
   - eigen
   - fast_float
   - fmt
-  - gnuplot
   - libarchive
   - libboost-headers
   - libcurl

@@ -4,9 +4,8 @@ add_executable(phdim-stages stages.cpp)
 target_include_directories(phdim-stages PRIVATE .)
 target_link_libraries(phdim-stages PRIVATE phdim::audit phdim::io phdim_headers benchmark::benchmark)
 
-add_executable(phdim-level level.cpp ../tests/audit/simulation.cpp)
-target_include_directories(phdim-level PRIVATE ../tests)
-target_link_libraries(phdim-level PRIVATE phdim::audit phdim_headers)
+add_executable(phdim-level level.cpp)
+target_link_libraries(phdim-level PRIVATE phdim_simulation phdim::report)
 
 add_library(phdim-avx2 MODULE avx2.cpp)
 target_link_libraries(phdim-avx2 PRIVATE hwy::hwy)

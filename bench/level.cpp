@@ -1,21 +1,92 @@
-// Prints the table of docs/methods.md: how often each test rejects, in 2,000 simulated grids.
+// phdim-level TABLES [PART [FOLDER]] simulates that many tables of each kind, and prints a line of
+// JSON for each kind. With a folder it leaves the tables there. bench/level.py is its front.
 #include <fmt/format.h>
 
 #include "audit/simulation.hpp"
+#include "phdim/io/delimited.hpp"
+#include "phdim/io/file.hpp"
+#include "phdim/io/json.hpp"
+#include "phdim/report/audit_words.hpp"
 
-int main() {
-  using phdim::Scenario;
-  const auto print = [](const Scenario& scenario) {
-    const auto rates = phdim::rejection_rates(scenario, 2000, 999);
-    fmt::print(" {:.1f} / {:.1f} / {:.1f} |", 100 * rates[0], 100 * rates[1], 100 * rates[2]);
-  };
-  fmt::print("| effect | 3 seeds | 5 seeds | 10 seeds |\n|---|---|---|---|\n");
-  for (const std::string_view effect : phdim::kEffects) {
-    fmt::print("| {} |", effect);
-    for (const size_t seeds : {3, 5, 10}) print({effect, seeds});
-    fmt::print("\n");
+namespace phdim {
+namespace {
+
+class Level {
+ public:
+  Level(size_t tables, std::string part, std::filesystem::path folder)
+      : tables_(tables), part_(std::move(part)), folder_(std::move(folder)) {}
+
+  void run(const std::string& part, const std::string& design, bool baselines,
+           const Scenarios& scenarios) {
+    if (part_ != "all" && part_ != part) return;
+    for (const Scenario& scenario : scenarios) {
+      const Outcomes outcomes = simulate(scenario, tables_, kPermutations);
+      Json line{{"part", part},
+                {"design", design},
+                {"baselines", baselines},
+                {"kind", scenario.name},
+                {"adds", outcomes.share(outcomes.adds)},
+                {"little", outcomes.share(outcomes.adds_little)},
+                {"refused", outcomes.share(outcomes.refused)},
+                {"hyper", scenario.options.hyper},
+                {"covers_zero", outcomes.coverage("partial_spearman", 0)}};
+      for (const auto& [word, count] : outcomes.words)
+        line["words"][std::string(name_of(word))] = outcomes.share(count);
+      for (const auto& interval : outcomes.intervals)
+        line["coverage"][interval.first] = outcomes.coverage(interval.first);
+      if (part == "grids") line["paper"] = papers_rejections(scenario, tables_, kPermutations);
+      if (!folder_.empty()) line["tables"] = save(scenario);
+      fmt::print("{}\n", line.dump());
+      std::fflush(stdout);
+    }
   }
-  fmt::print("| a true correlation of 0.5, 6 rates |");
-  for (const size_t seeds : {3, 5, 10}) print({"linear", seeds, 6, 1, 0.5});
-  fmt::print("\n");
+
+ private:
+  static constexpr size_t kPermutations = 999;
+
+  std::string save(const Scenario& scenario) {
+    std::string text;
+    for (size_t table = 0; table < tables_; ++table)
+      text += to_csv(scenario.draw(stream_of(scenario, table))) + "\n";
+    const std::filesystem::path path = folder_ / fmt::format("{}.csv", saved_++);
+    write_file(path, text);
+    return path;
+  }
+
+  size_t tables_;
+  std::string part_;
+  std::filesystem::path folder_;
+  size_t saved_ = 0;
+};
+
+}  // namespace
+}  // namespace phdim
+
+int main(int argc, char** argv) {
+  using namespace phdim;
+  Level level(argc > 1 ? std::stoul(argv[1]) : 1000, argc > 2 ? argv[2] : "all",
+              argc > 3 ? argv[3] : "");
+  level.run("exports", "6 × 2 × 6", false, untidy_exports());
+  for (const bool baselines : {false, true}) {
+    for (const size_t seeds : {3, 10})
+      level.run("grids", fmt::format("6 × 2 × {}", seeds), baselines,
+                confounded_grids(seeds, baselines));
+    level.run("measures", "6 × 6 × 5", baselines, kinds_of_measure(5, baselines));
+    for (const size_t seeds : {2, 3})
+      level.run("power", fmt::format("6 × 6 × {}", seeds), baselines,
+                {linked_grid(0.4, seeds, baselines)});
+    level.run("search power", "200 × 6", baselines, confounded_searches(200, 6, baselines, 0.5));
+    for (const auto& [runs, count] :
+         std::vector<std::pair<size_t, size_t>>{{60, 1}, {60, 2}, {60, 6}, {200, 2}, {200, 6}})
+      level.run("searches", fmt::format("{} × {}", runs, count), baselines,
+                confounded_searches(runs, count, baselines));
+    for (const size_t count : {2, 6})
+      level.run("large searches", fmt::format("1,000 × {}", count), baselines,
+                confounded_searches(1000, count, baselines));
+    level.run("single grids", "2⁵ × 3 grid", baselines,
+              confounded_single_grids({2, 2, 2, 2, 2, 3}, baselines));
+    level.run("single grids", "4 × 4 × 4 grid", baselines,
+              confounded_single_grids({4, 4, 4}, baselines));
+    level.run("single grids", "6 × 6 grid", baselines, confounded_single_grids({6, 6}, baselines));
+  }
 }

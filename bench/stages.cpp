@@ -35,8 +35,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 #include <atomic>
 
-#include "phdim/audit/cmi.hpp"
-#include "phdim/audit/correlation.hpp"
+#include "phdim/audit/statistics/cmi.hpp"
+#include "phdim/audit/statistics/correlation.hpp"
 #include "phdim/io/table_file.hpp"
 
 namespace phdim {
@@ -58,11 +58,13 @@ void add_benchmarks(const Sample& sample) {
       while (state.KeepRunning()) state.counters["value"] = test().value.value_or(0);
     });
   };
-  add_test("spearman",
-           [&] { return spearman_test("", Ranking(sample.measure), Ranking(sample.gap), {}); });
-  add_test("kendall",
-           [&] { return kendall_test("", Ranking(sample.measure), Ranking(sample.gap), {}); });
-  add_test("cmi", [&] { return neighbour_cmi(sample, {.count = 2499}); });
+  add_test("spearman", [&] {
+    return spearman_test("", Ranking(sample.measure), Ranking(sample.gap), Permutations());
+  });
+  add_test("kendall", [&] {
+    return kendall_test("", Ranking(sample.measure), Ranking(sample.gap), Permutations());
+  });
+  add_test("cmi", [&] { return neighbour_cmi(sample, Permutations(2499)); });
 }
 
 }  // namespace phdim

@@ -1,11 +1,16 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_library(phdim_simulation STATIC
+  audit/simulation.cpp audit/simulated_grids.cpp audit/simulated_searches.cpp)
+target_include_directories(phdim_simulation PUBLIC .)
+target_link_libraries(phdim_simulation PUBLIC phdim::audit phdim_headers)
+
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
-add_executable(phdim-tests ${sources} audit/simulation.cpp fuzz/parsers.cpp)
+add_executable(phdim-tests ${sources} fuzz/parsers.cpp)
 target_include_directories(phdim-tests PRIVATE .)
 target_link_libraries(phdim-tests PRIVATE
-  phdim::study phdim_data phdim_fcn rapidcheck GTest::gtest_main GTest::gmock)
+  phdim::study phdim_data phdim_fcn phdim_simulation rapidcheck GTest::gtest_main GTest::gmock)
 add_test(NAME phdim-tests COMMAND phdim-tests)
 set_property(SOURCE fuzz/corpus_test.cpp PROPERTY
   COMPILE_DEFINITIONS PHDIM_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")

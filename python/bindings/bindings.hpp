@@ -14,6 +14,7 @@
 
 #include "phdim/core/execution.hpp"
 #include "phdim/core/terminal.hpp"
+#include "phdim/report/audit_report.hpp"
 
 namespace phdim {
 
@@ -34,6 +35,13 @@ class LongWork {
   std::chrono::steady_clock::time_point checked_ = std::chrono::steady_clock::now();
   ProgressBar bar_;
   nb::gil_scoped_release released_;
+};
+
+// _core.Audit.
+struct ReportedAudit {
+  Audit audit;
+  Subject subject;
+  std::vector<std::filesystem::path> inputs;  // which no report may replace
 };
 
 void bind_measures(nb::module_& module);

@@ -8,12 +8,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::pair<std::string, std::optional<Audit>> study(const std::string& spec, const Names& overrides,
-                                                   const StudyOptions& options) {
+std::pair<std::string, std::optional<ReportedAudit>> study(const std::string& spec,
+                                                           const Names& overrides,
+                                                           const StudyOptions& options) {
   LongWork work(0);
   Study done = run_study(Spec::load(spec, overrides), options, work.execution(),
                          [&](const std::string& line) { work.say(line); });
-  return {json_text(done.summary), std::move(done.audit)};
+  if (!done.audit) return {json_text(done.summary), std::nullopt};
+  return {json_text(done.summary),
+          ReportedAudit{std::move(*done.audit), done.subject, {done.results}}};
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ def study(
         keep_old_runs=bool(keep_old_runs),
     )
     summary, found = _core.study(os.fspath(spec), _assignments(overrides), options)
-    audit = None if found is None else Audit(found, os.fspath(spec))
+    audit = None if found is None else Audit(found)
     return Study(folder, json.loads(summary), audit)
 
 

@@ -51,7 +51,7 @@ void add_audit_command(CLI::App& app, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
   AuditOptions& options = arguments->options;
   CLI::App* command = console.add_command(
-      app, "audit", "Say whether measures predict the gap, or only echo the hyperparameters");
+      app, "audit", "Say whether measures rank models by their gap, and add to what is known");
   command
       ->add_option("table", arguments->table,
                    "One trained model a row: CSV, TSV, JSON or JSON Lines")
@@ -77,7 +77,7 @@ void add_audit_command(CLI::App& app, Console& console) {
     });
     console.print(audit_json(result), audit_text(result));
     if (!console.report.page.empty())
-      console.save(audit_report(result, arguments->table.filename().string()));
+      console.save(audit_report(result, {arguments->table.filename().string()}));
   });
 }
 

@@ -31,8 +31,10 @@ void Console::protect(const std::filesystem::path& input) {
 }
 
 void Console::save(const Page& page) {
-  for (const std::string& line : page.save(report, execution())) bar.say(line);
-  bar.say("Report: " + report.page.string());
+  const Page::Saved saved = page.save(report, execution());
+  for (const std::string& line : saved.lines) bar.say(line);
+  if (saved.has_page) bar.say("Report: " + report.page.string());
+  exit_status = saved.has_page ? 0 : 1;
 }
 
 }  // namespace phdim

@@ -42,7 +42,8 @@ void print_study(const Study& study, Console& console) {
     if (done != study.status->runs.size())
       text += fmt::format("Only {} of {} runs are done, and {} failed; see `phdim status`.\n", done,
                           study.status->runs.size(), study.failed);
-    text += fmt::format("Table:  {}\nReport: {}\n", study.results.string(), study.report.string());
+    text += fmt::format("Table:  {}\n", study.results.string());
+    if (!study.report.empty()) text += fmt::format("Report: {}\n", study.report.string());
   } else {
     text += fmt::format("`phdim status` shows how far the jobs are. The report will be {}\n",
                         study.report.string());

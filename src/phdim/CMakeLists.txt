@@ -1,6 +1,6 @@
 # Each folder is a library that sees only its own headers and those of the folders it links.
 function(phdim_library name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(phdim_${name} STATIC ${sources})
   add_library(phdim::${name} ALIAS phdim_${name})
   set(visible ${PROJECT_BINARY_DIR}/include/${name})
@@ -25,17 +25,28 @@ phdim_library(report phdim::io phdim::measure phdim::audit)
 phdim_library(study phdim::run phdim::audit phdim::report)
 target_link_libraries(phdim_study PRIVATE $<BUILD_INTERFACE:tomlplusplus::tomlplusplus>)
 
-# The specs under studies/ go into the program, so that it runs them by name wherever it is.
-file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/studies
-  ${PROJECT_SOURCE_DIR}/studies/*.toml)
-foreach(spec IN LISTS specs)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/studies/${spec})
-  file(READ ${PROJECT_SOURCE_DIR}/studies/${spec} text)
-  cmake_path(REMOVE_EXTENSION spec)
-  string(APPEND spec_entries "{\"${spec}\", R\"spec(${text})spec\"},\n")
-endforeach()
-configure_file(study/bundled_specs.cpp.in bundled_specs.cpp @ONLY)
-target_sources(phdim_study PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/bundled_specs.cpp)
+# Builds the text files under `folder` into a library, as a function that gives each by its name.
+function(phdim_bundle library header function folder)
+  cmake_parse_arguments(bundle WITHOUT_ENDINGS "" PATTERNS ${ARGN})
+  set(folder ${PROJECT_SOURCE_DIR}/${folder})
+  list(TRANSFORM bundle_PATTERNS PREPEND ${folder}/)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${folder} ${bundle_PATTERNS})
+  foreach(name IN LISTS names)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+    file(READ ${folder}/${name} text)
+    if(bundle_WITHOUT_ENDINGS)
+      cmake_path(REMOVE_EXTENSION name)
+    endif()
+    string(APPEND entries "{\"${name}\", R\"bundled(${text})bundled\"},\n")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/bundled_files.cpp.in ${function}.cpp @ONLY)
+  target_sources(${library} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+endfunction()
+
+# So the program runs the specs by name, and draws its reports, wherever it is.
+phdim_bundle(phdim_study phdim/study/spec.hpp bundled_specs studies PATTERNS *.toml WITHOUT_ENDINGS)
+phdim_bundle(phdim_report phdim/report/python_door.hpp report_sources python/phdim/_report
+  PATTERNS *.py *.html *.css)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(phdimConfigVersion.cmake COMPATIBILITY SameMinorVersion)

@@ -1,69 +1,128 @@
 #include "audit/simulation.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <numbers>
 
-#include "phdim/audit/cmi.hpp"
-#include "phdim/audit/residual_tests.hpp"
-#include "phdim/audit/within_cells.hpp"
+#include "phdim/audit/statistics/cmi.hpp"
+#include "phdim/audit/statistics/residual_tests.hpp"
+#include "phdim/core/error.hpp"
 
 namespace phdim {
 namespace {
+
+Column& column_of(Table& table, const std::string& name) {
+  const auto found = std::ranges::find(table.columns, name, &Column::name);
+  return found != table.columns.end() ? *found : table.columns.emplace_back(Column{name});
+}
+
+struct Answers {
+  std::vector<Verdict> verdicts;
+  Findings intervals;
+};
+
+// The audit's answers without the paper's statistics, which decide nothing. None if it refuses.
+std::optional<Answers> answer(const Table& table, const AuditOptions& options,
+                              const Permutations& permutations) {
+  Runs runs;
+  try {
+    runs = Runs::from_table(table, options);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  std::vector<Rows> groups{first_rows(runs.size())};
+  if (runs.by)
+    std::ranges::copy(Partition::by(runs.hyper[*runs.by].codes, groups[0]).parts,
+                      std::back_inserter(groups));
+  std::vector<Evidence> evidence;
+  for (const Rows& rows : groups) {
+    std::ranges::copy_n(gather_evidence(runs, rows, permutations).begin(),
+                        std::ssize(runs.measures), std::back_inserter(evidence));
+  }
+  const Evidence& first = evidence.front();
+  Answers answers{decide(evidence, permutations.count()), first.agreements};
+  answers.intervals.insert(answers.intervals.end(), {first.tau, first.link.rho});
+  if (first.versus.against != first.measure->name) answers.intervals.push_back(first.versus);
+  return answers;
+}
+
+}  // namespace
 
 double normal(Random& stream) {  // Box and Muller
   const double radius = std::sqrt(-2 * std::log1p(-stream.uniform()));
   return radius * std::cos(2 * std::numbers::pi * stream.uniform());
 }
 
-}  // namespace
-
-Table Scenario::draw(Random stream) const {
-  Table table{{{"lr"}, {"bs"}, {"seed"}, {"gap"}, {"measure"}}};
-  for (size_t seed = 0; seed < seeds; ++seed) {
-    const std::array offsets{normal(stream), normal(stream)};
-    for (size_t cell = 0; cell < rates * batches; ++cell) {
-      if (effect == "missing runs" && stream.below(5) == 0) continue;
-      const auto log_rate = static_cast<double>(cell % rates);
-      const size_t batch = 1 + cell / rates;
-      const double rate = 1e-3 * std::exp(log_rate);
-      double trend = log_rate * log_rate / 2;
-      if (effect == "none") trend = 0;
-      if (effect == "linear") trend = 50 * rate + static_cast<double>(batch);
-      if (effect == "interacting") trend = log_rate * (batch % 2 == 0 ? 2 : -2);
-
-      std::array values{normal(stream), normal(stream)};
-      values[1] = link * values[0] + std::sqrt(1 - link * link) * values[1];
-      for (size_t which = 0; which < 2; ++which) {
-        double value =
-            values[which] * (effect == "unequal noise" ? std::exp(log_rate - 2) : 1) + trend;
-        if (effect == "shared by a seed") value += offsets[which];
-        table.columns[3 + which].push_number(effect == "ties" ? std::round(value) : value);
-      }
-      table.columns[0].push_number(rate);
-      table.columns[1].push_number(static_cast<double>(32 * batch));
-      table.columns[2].push_number(static_cast<double>(seed));
-    }
-  }
-  return table;
+void put(Table& table, const std::string& column, double value) {
+  column_of(table, column).push_number(value);
 }
 
-std::array<double, 3> rejection_rates(const Scenario& scenario, size_t tables,
-                                      size_t permutations) {
-  std::array<std::atomic<int>, 3> counts{};
+void put(Table& table, const std::string& column, const std::string& text) {
+  column_of(table, column).push_text(text);
+}
+
+const Scenario& named(const Scenarios& scenarios, const std::string& name) {
+  return scenarios.at(std::ranges::find(scenarios, name, &Scenario::name) - scenarios.begin());
+}
+
+double Outcomes::coverage(const std::string& statistic, std::optional<double> truth) const {
+  if (!intervals.contains(statistic)) return kMissing;
+  const Findings& all = intervals.at(statistic);
+  const auto count = static_cast<double>(all.size());
+  double mean = 0;
+  for (const Finding& finding : all) mean += finding.value.value_or(0) / count;
+  const double target = truth.value_or(mean);
+  const auto covers = [&](const Finding& finding) {
+    return finding.low <= target + 1e-12 && target - 1e-12 <= finding.high;
+  };
+  return static_cast<double>(std::ranges::count_if(all, covers)) / count;
+}
+
+Random stream_of(const Scenario& scenario, size_t table) {
+  return Random(table).split(scenario.name);
+}
+
+Outcomes simulate(const Scenario& scenario, size_t tables, size_t permutations) {
+  std::vector<std::optional<Answers>> all(tables);
   parallel_for(tables, {}, "", [&](size_t index) {
-    const Random stream = Random(index).split(scenario.effect).split(scenario.seeds);
-    const Runs runs = Runs::from_table(scenario.draw(stream), kSimulationOptions);
-    const Permutations tests{permutations, stream};
+    const Random stream = stream_of(scenario, index);
+    all[index] = answer(scenario.draw(stream), scenario.options,
+                        Permutations(permutations, stream.split("tests")));
+  });
+  Outcomes outcomes{tables};
+  for (const std::optional<Answers>& answers : all) {
+    if (!answers) {
+      ++outcomes.refused;
+      continue;
+    }
+    const Verdict& first = outcomes.verdicts.emplace_back(answers->verdicts.front());
+    outcomes.adds += std::ranges::count(answers->verdicts, Adds::kYes, &Verdict::adds) > 0 ? 1 : 0;
+    outcomes.adds_little += first.adds == Adds::kLittle ? 1 : 0;
+    ++outcomes.words[first.verdict];
+    for (const Finding& finding : answers->intervals) {
+      if (finding.low)
+        outcomes.intervals[subgroup(finding.statistic, finding.group)].push_back(finding);
+    }
+  }
+  return outcomes;
+}
+
+std::pair<double, double> papers_rejections(const Scenario& scenario, size_t tables,
+                                            size_t permutations) {
+  std::atomic<int> lines = 0;
+  std::atomic<int> cmis = 0;
+  parallel_for(tables, {}, "", [&](size_t index) {
+    const Random stream = stream_of(scenario, index);
+    const Runs runs = Runs::from_table(scenario.draw(stream), scenario.options);
+    const Permutations tests(permutations, stream.split("tests"));
     const Sample all(runs, runs.measures[0], first_rows(runs.size()));
     const Sample first_batch(runs, runs.measures[0],
                              Partition::by(runs.hyper[1].codes, all.rows).parts[0]);
-    counts[0] += within_cell_tests(all, tests)[0].significant();
-    counts[1] += linear_partial_tests(first_batch, tests)[0].significant();
-    counts[2] += binned_cmi(all, tests).significant();
+    lines += linear_partial_tests(first_batch, tests)[0].significant() ? 1 : 0;
+    cmis += binned_cmi(all, tests).significant() ? 1 : 0;
   });
-  const auto total = static_cast<double>(tables);
-  return {counts[0] / total, counts[1] / total, counts[2] / total};
+  return {lines / static_cast<double>(tables), cmis / static_cast<double>(tables)};
 }
 
 }  // namespace phdim

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "phdim/audit/cmi_kernel.hpp"
-#include "phdim/audit/correlation.hpp"
-#include "phdim/audit/kendall.hpp"
-#include "phdim/audit/verdicts.hpp"
+#include "phdim/audit/answers/verdicts.hpp"
+#include "phdim/audit/statistics/cmi_kernel.hpp"
+#include "phdim/audit/statistics/correlation.hpp"
+#include "phdim/audit/statistics/kendall.hpp"
 #include "support/support.hpp"
 
 namespace phdim {
@@ -53,6 +53,22 @@ TEST(Correlations, CountAWeightedRunThatManyTimes) {
       RC_ASSERT(std::abs(correlate(Ranking(x), Ranking(y), weights).value_or(9) -
                          correlate(Ranking(pick(x, repeated)), Ranking(pick(y, repeated)), {})
                              .value_or(0)) < 1e-12);
+    }
+  }));
+}
+
+TEST(Kendall, WithoutEachRunEqualsKendallOfTheRest) {
+  EXPECT_TRUE(rc::check([](uint64_t seed) {
+    Random stream(seed);
+    const std::vector<double> x = tied_values(3 + stream.below(40), stream);
+    const std::vector<double> y = tied_values(x.size(), stream);
+    const std::vector<double> taus = kendall_without_each(Ranking(x), Ranking(y));
+    for (uint32_t run = 0; run < x.size(); ++run) {
+      Rows rest = first_rows(x.size());
+      std::erase(rest, run);
+      RC_ASSERT(std::abs(taus[run] -
+                         kendall(Ranking(pick(x, rest)), Ranking(pick(y, rest))).value_or(0)) <
+                1e-12);
     }
   }));
 }

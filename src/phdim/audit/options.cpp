@@ -13,6 +13,10 @@ std::span<const AuditOption> audit_options() {
       {"gap", &O::gap, kResults, "The gap's column, or two whose absolute difference it is"},
       {"hyper", &O::hyper, kSettings, "The hyperparameters"},
       {"measures", &O::measures, kResults, "The measures (default: the other numeric columns)"},
+      {"baseline", &O::baseline, kResults,
+       "What a measure must add to, or none (default: the training loss and the steps)"},
+      {"versus", &O::versus, kResults,
+       "Compare each measure with this (default: the best baseline, else the best measure)"},
       {"control", &O::control, kSettings,
        "What the paper's test regresses on (default: the learning rate)"},
       {"within", &O::within, kSettings,
@@ -34,6 +38,9 @@ void AuditOptions::validate() const {
     refuse("gap names {}, expected one, or two to subtract", count_of(gap.size(), "column"));
   if (permutations < 1 || permutations > limits::kPermutations)
     refuse("permutations is {}, expected 1 to {}", permutations, limits::kPermutations);
+  if (baseline.size() > limits::kHyperparameters)
+    refuse("baseline names {} columns, expected at most {}", baseline.size(),
+           limits::kHyperparameters);
   if (hyper.size() > limits::kHyperparameters)
     refuse("hyper names {} columns, expected at most {}", hyper.size(), limits::kHyperparameters);
 }

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 namespace phdim {
+
+// As the only baseline, it asks for none.
+inline constexpr std::string_view kNoBaseline = "none";
 
 // Each name is a column of the table. audit_options() says what each option is for.
 struct AuditOptions {
@@ -23,6 +27,10 @@ struct AuditOptions {
   bool converged_only = false;
   uint64_t permutations = 9999;
   uint64_t seed = 0;
+  Names baseline;
+  std::string versus;
+  // A study knows which columns are settings. In any other table, the audit looks for them.
+  std::optional<Names> settings;
 
   void validate() const;
 };

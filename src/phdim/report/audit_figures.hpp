@@ -1,25 +1,28 @@
+// The numbers of each figure. python/phdim/_report/figures.py draws them.
 #pragma once
 
-#include "phdim/audit/audit.hpp"
-#include "phdim/report/gnuplot.hpp"
+#include "phdim/report/audit_group.hpp"
+#include "phdim/report/page.hpp"
 
 namespace phdim {
 
-// A measure against the gap, coloured by the control and marked by `within`, or by `by` if given.
-Figure scatter_figure(const Runs& runs, const Series& measure);
+// Each of these is none if the audit has nothing to show in it.
+using MaybeFigure = std::optional<Figure>;
 
-// The mean of a series at each level of the sweep, with a band of one standard deviation.
-Figure sweep_figure(const Runs& runs, const Series& series);
+// τ and the partial ρ of every measure, with intervals, verdicts and baselines.
+MaybeFigure ranking_figure(const AuditGroup& group);
+// Measures against hyperparameters: the agreement or, in a random search, the transfer.
+MaybeFigure map_figure(const AuditGroup& group);
+// Each |τ| less the rival's.
+MaybeFigure versus_figure(const AuditGroup& group);
+// Each measure's CMI against its null distribution.
+MaybeFigure cmi_figure(const AuditGroup& group);
+// One measure's conditional tests against their null distributions, level by level.
+MaybeFigure nulls_figure(const AuditGroup& group, const Series& measure);
 
-struct NullPanel {
-  std::string title;
-  const Finding* test;
-};
-
-// Null distributions with the observed value marked, three to a row.
-Figure null_figure(const std::string& name, const std::vector<NullPanel>& panels);
-
-// H0 and H1 as graphs.
-Figure hypotheses_figure();
+// One of the figures here or in run_figures.hpp, by the name of its kind. Refuses an unknown kind,
+// measure or group, and a figure with nothing to show.
+Figure figure_named(const Audit& audit, const std::string& kind, const std::string& measure,
+                    const std::string& group);
 
 }  // namespace phdim

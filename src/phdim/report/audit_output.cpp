@@ -1,41 +1,59 @@
 #include "phdim/report/audit_output.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "phdim/core/text.hpp"
-#include "phdim/report/audit_sheets.hpp"
-#include "phdim/report/html.hpp"
+#include "phdim/report/audit_group.hpp"
+#include "phdim/report/audit_notes.hpp"
+#include "phdim/report/audit_words.hpp"
 
 namespace phdim {
 namespace {
 
-Sheet summary_sheet(const AuditSheets& sheets, const std::string& group) {
-  Sheet sheet = sheets.make("summary", group,
-                            {{"ρ", "spearman", Cell::number},
-                             {"Ψ", "granulated_kendall", Cell::number},
-                             {"τ", "kendall", Cell::number},
-                             {"partial ρ", "partial_spearman", Cell::number}});
-  sheet.header.insert(sheet.header.end(), {"adj. p", "verdict"});
-  for (size_t row = 0; row < sheet.rows.size(); ++row) {
-    const Verdict& verdict = sheets.verdict(*sheets.measures()[row], group);
-    sheet.rows[row].push_back(
-        {.text = verdict.adjusted_p_value ? p_value_text(*verdict.adjusted_p_value) : "–",
-         .numbers = {{"", 0}}});
-    sheet.rows[row].push_back(
-        {verdict.verdict + (verdict.summary.empty() ? "" : ": " + verdict.summary)});
+// The first measures in full, and the rest by name under their verdict.
+std::string table_text(const AuditGroup& group) {
+  constexpr size_t kMostRows = 10;
+  Sheet sheet = group.answers();
+  sheet.rows.resize(std::min(sheet.rows.size(), kMostRows));
+  for (std::vector<Cell>& row : sheet.rows) {
+    for (Cell& cell : row) {
+      if (!cell.numbers.empty() && !std::isnan(cell.numbers.front().second))
+        cell.text = fmt::format("{:.2f}", cell.numbers.front().second);
+    }
   }
-  return sheet;
+  std::string text = sheet.text();
+  for (const std::string& line : group.names_by_verdict(sheet.rows.size(), 3))
+    text += wrapped("Also " + line);
+  return text;
 }
 
-// The first `most` measures in full, and the rest by name under their verdict.
-std::string group_text(const AuditSheets& sheets, const std::string& group, size_t most) {
-  Sheet sheet = summary_sheet(sheets, group);
-  sheet.rows.resize(std::min(sheet.rows.size(), most));
-  std::string text = "\n" + (group.empty() ? "" : wrapped(group)) + sheet.text();
-  for (const std::string& line : sheets.names_by_verdict(group, sheet.rows.size()))
-    text += wrapped("Also " + line);
+std::string groups_text(const Audit& audit) {
+  constexpr size_t kMostGroups = 6;
+  std::string text;
+  for (size_t index = 1; index < std::min(audit.groups.size(), 1 + kMostGroups); ++index) {
+    const AuditGroup group(audit, audit.groups[index]);
+    text += wrapped(printable(
+        fmt::format("At {}, {}", group.name, fmt::join(group.names_by_verdict(0, 2), "; ")), 190));
+  }
+  if (audit.groups.size() > 1 + kMostGroups)
+    text += fmt::format("The report and --json have {} more groups.\n",
+                        audit.groups.size() - 1 - kMostGroups);
+  return text;
+}
+
+std::string first_notes_text(const Runs& runs) {
+  constexpr size_t kMostNotes = 3;
+  const std::vector<std::string> notes = notes_text(runs.notes);
+  std::string text;
+  for (size_t index = 0; index < std::min(notes.size(), kMostNotes); ++index)
+    text += wrapped(printable(notes[index], 190));
+  if (notes.size() > kMostNotes)
+    text += fmt::format("The report and --json have {}.\n",
+                        count_of(notes.size() - kMostNotes, "more note"));
   return text;
 }
 
@@ -47,12 +65,14 @@ Json audit_json(const Audit& audit) {
             {"gap", audit.runs.gap.name},
             {"hyper", Json::array()},
             {"measures", Json::array()},
+            {"baselines", Json::array()},
             {"permutations", audit.permutations},
-            {"notes", audit.runs.notes},
+            {"notes", notes_text(audit.runs.notes)},
             {"findings", Json::array()},
             {"verdicts", Json::array()}};
   for (const Factor& factor : audit.runs.hyper) json["hyper"].push_back(factor.name);
   for (const Series& measure : audit.runs.measures) json["measures"].push_back(measure.name);
+  for (const Series& baseline : audit.runs.baselines) json["baselines"].push_back(baseline.name);
   for (const Finding& finding : audit.findings) {
     Json row{{"measure", finding.measure},
              {"statistic", finding.statistic},
@@ -63,45 +83,43 @@ Json audit_json(const Audit& audit) {
              {"p_value", or_null(finding.p_value)},
              {"n", finding.n},
              {"approximate", finding.approximate}};
-    if (!finding.note.empty()) row[finding.value ? "note" : "reason"] = finding.note;
+    if (const std::string remark = remark_text(finding); !remark.empty())
+      row[finding.value ? "note" : "reason"] = remark;
     json["findings"].push_back(std::move(row));
   }
   for (const Verdict& verdict : audit.verdicts) {
-    json["verdicts"].push_back({{"measure", verdict.measure},
-                                {"group", verdict.group},
-                                {"verdict", verdict.verdict},
-                                {"reason", verdict.reason},
-                                {"adjusted_p_value", or_null(verdict.adjusted_p_value)}});
+    json["verdicts"].push_back(
+        {{"measure", verdict.measure},
+         {"group", verdict.group},
+         {"verdict", name_of(verdict.verdict)},
+         {"ranks", name_of(verdict.ranks)},
+         {"adds", name_of(verdict.adds)},
+         {"fails_on", verdict.fails_on},
+         {"tau",
+          or_null(audit.find(verdict.measure, "configuration_kendall", verdict.group).value)},
+         {"partial_rho",
+          or_null(audit.find(verdict.measure, "partial_spearman", verdict.group).value)},
+         {"reason", reason_text(audit, verdict)},
+         {"adjusted_p_value", or_null(verdict.adjusted_p_value)}});
   }
   return json;
 }
 
 std::string audit_text(const Audit& audit) {
-  const AuditSheets sheets(audit);
+  const AuditGroup whole(audit, "");
+  std::vector<std::string> fixed{"the hyperparameters"};
+  std::ranges::transform(audit.runs.baselines, std::back_inserter(fixed), &Series::name);
   std::string text =
       wrapped(fmt::format("Against {}, over {}", audit.runs.gap.name, describe_runs(audit.runs)));
-  for (const std::string& group : audit.groups) text += group_text(sheets, group, 12);
+  text += "\n" + table_text(whole) + "\n";
+  if (const std::string comparison = whole.head_to_head(); !comparison.empty())
+    text += wrapped(comparison);
+  text += groups_text(audit);
   text +=
-      "\n" + wrapped(
-                 "ρ Spearman, Ψ granulated Kendall, τ Kendall. Partial ρ holds the hyperparameters "
-                 "fixed, and decides the verdict: predictive (still follows the gap), confounded "
-                 "(follows it only across configurations), uncorrelated or inconclusive.");
-  constexpr size_t kMostNotes = 6;
-  const std::vector<std::string>& notes = audit.runs.notes;
-  for (size_t index = 0; index < std::min(notes.size(), kMostNotes); ++index)
-    text += wrapped(printable(notes[index], 800));
-  if (notes.size() > kMostNotes)
-    text += fmt::format("The report and --json have {} more notes.\n", notes.size() - kMostNotes);
-  return text;
-}
-
-std::string audit_summary_html(const Audit& audit) {
-  const AuditSheets sheets(audit);
-  std::string html = "<p>" + escaped(describe_runs(audit.runs)) + "</p>";
-  for (const std::string& group : audit.groups)
-    html += "<b>" + escaped(group) + "</b>" + summary_sheet(sheets, group).html();
-  for (const std::string& note : audit.runs.notes) html += "<p>" + escaped(note) + "</p>";
-  return html;
+      wrapped(fmt::format("τ: does it rank configurations by their gap? Partial ρ: does it add to "
+                          "{}? In brackets, 95% intervals.",
+                          list_text(fixed)));
+  return text + first_notes_text(audit.runs);
 }
 
 }  // namespace phdim

@@ -11,7 +11,4 @@ Json audit_json(const Audit& audit);
 // The verdicts and main figures, on one screen.
 std::string audit_text(const Audit& audit);
 
-// The same, as HTML for a notebook.
-std::string audit_summary_html(const Audit& audit);
-
 }  // namespace phdim

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "phdim/core/text.hpp"
 #include "phdim/measure/recording_notes.hpp"
 
@@ -48,21 +46,15 @@ Sheet readings_sheet(const Readings& readings) {
 }
 
 Figure fit_figure(const Reading& reading, const LogLogFit& fit) {
-  std::vector<double> log_sizes;
-  log_sizes.reserve(fit.sizes.size());
-  for (const size_t size : fit.sizes) log_sizes.push_back(std::log(size));
-  const std::string commands =
-      gnuplot_array("X", log_sizes) + gnuplot_array("Y", fit.log_sums) +
-      fmt::format(
-          "set title {}\nset xlabel 'log of the subset size'\nset ylabel 'log of the lifetime "
-          "sum'\nset key inside left top samplen 2\nset offsets graph 0.03, graph 0.03, graph "
-          "0.03, graph 0.03\n"
-          "plot X using (X[$1]):({:.12e} + {:.12e} * X[$1]) with lines lw 1.5 lc '{}' title 'slope "
-          "{:.4f}, r² {:.4f}', "
-          "X using (X[$1]):(Y[$1]) with points pt 7 ps 0.6 lc '{}' title 'mean over the draws'\n",
-          gnuplot_string(reading.name), fit.intercept, fit.slope, kVermilion, fit.slope, fit.r2,
-          kBlue);
-  return {"fit-" + reading.name, "The log-log fit of " + reading.name, commands};
+  return {"fit-" + reading.name,
+          "The log-log fit of " + reading.name,
+          {{"kind", "fit"},
+           {"measure", reading.name},
+           {"sizes", fit.sizes},
+           {"log_sums", fit.log_sums},
+           {"slope", fit.slope},
+           {"intercept", fit.intercept},
+           {"r2", fit.r2}}};
 }
 
 }  // namespace
@@ -126,25 +118,20 @@ std::string measurement_text(const Measurement& measurement) {
 }
 
 Page measurement_report(const Measurement& measurement, const std::string& subject) {
-  Page page("The geometry of " + subject);
-  page.paragraph(describe_points(measurement) + ".");
-  for (const std::string& note : all_notes(measurement)) page.paragraph(note);
-  std::vector<Figure> fits;
+  Page page("measurement.html");
+  Json alerts = Json::array();
+  Json fits = Json::array();
   for (const Reading& reading : measurement.readings) {
     const std::string why = explanation(reading);
-    if (!why.empty()) page.alert(reading.name + ": " + why + ".");
-    if (reading.fit) fits.push_back(fit_figure(reading, *reading.fit));
+    if (!why.empty()) alerts.push_back(reading.name + ": " + why + ".");
+    if (reading.fit) fits.push_back(page.add(fit_figure(reading, *reading.fit)));
   }
-  page.section("Measures",
-               "The ± is a standard error, and covers the drawing of subsets alone, of the points "
-               "and of any losses. Dimensions of "
-               "trajectories compare only at equal length and stride.");
-  page.sheet(readings_sheet(measurement.readings));
-  if (fits.empty()) return page;
-  page.section("The log-log fit",
-               "With slope m, the dimension is α / (1 − m). Trust it only if the points follow the "
-               "line: a bend means that the dimension depends on the scale.");
-  page.figures(std::move(fits));
+  page.values = {{"subject", subject},
+                 {"points", describe_points(measurement)},
+                 {"notes", all_notes(measurement)},
+                 {"alerts", alerts},
+                 {"readings", page.add(readings_sheet(measurement.readings))},
+                 {"fits", fits}};
   return page;
 }
 

@@ -1,46 +1,49 @@
 #pragma once
 
-#include <filesystem>
 #include <set>
 
 #include "phdim/core/execution.hpp"
-#include "phdim/report/gnuplot.hpp"
 #include "phdim/report/report_place.hpp"
 #include "phdim/report/sheet.hpp"
 
 namespace phdim {
 
-// One self-contained HTML file. Its tables and figures are also saved one by one: in figures/
-// beside report.html, and in NAME-figures/ beside NAME.html.
+// What python/phdim/_report draws. `data` has the figure's `kind` and all of its numbers.
+struct Figure {
+  std::string name;         // of its files
+  std::string description;  // for readers who cannot see it
+  Json data;
+};
+
+// One self-contained HTML file, from a template of python/phdim/_report and the values for it. Its
+// tables and figures are also saved one by one.
 class Page {
  public:
-  explicit Page(std::string title) : title_(std::move(title)) {}
+  explicit Page(std::string template_name) : template_(std::move(template_name)) {}
 
-  // Each takes plain text.
-  void section(std::string_view heading, std::string_view how_to_read);
-  void subheading(std::string_view heading);
-  void paragraph(std::string_view text);
-  void alert(std::string_view text);
-  void list(const std::vector<std::string>& items);
-  void sheet(const Sheet& sheet);
-  // Those after the first `shown` are folded away under `more`.
-  void figures(std::vector<Figure> figures, size_t shown = 6,
-               std::string_view more = "The other measures");
+  Json values = Json::object();
+
+  // Each returns what stands for the table or the figure among the values.
+  Json add(const Sheet& sheet);
+  Json add(Figure figure);
   // A file for the folder alone.
   void attach(std::string_view name, std::string_view extension, std::string contents);
 
-  // Returns lines for the user: where the figures went, and what to install if there are none.
-  [[nodiscard]] std::vector<std::string> save(const ReportPlace& place,
-                                              const Execution& execution) const;
+  // The template's name, the values and the figures.
+  [[nodiscard]] Json json() const;
+
+  struct Saved {
+    bool has_page = false;
+    std::vector<std::string> lines;  // where the files went, and what to install if any is missing
+  };
+  [[nodiscard]] Saved save(const ReportPlace& place, const Execution& execution) const;
 
  private:
   std::string unique_stem(std::string_view name);
-  void draw(const std::filesystem::path& folder, const Execution& execution) const;
 
-  std::string title_;
-  std::vector<std::string> pieces_{""};  // of HTML; figure i stands between pieces i and i + 1
-  std::vector<Figure> figures_;
-  std::vector<std::pair<std::string, std::string>> files_;
+  std::string template_;
+  Json figures_ = Json::array();
+  NamedContents files_;
   std::set<std::string> stems_;
 };
 

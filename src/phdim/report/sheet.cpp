@@ -6,44 +6,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <sstream>
 
 #include "phdim/core/text.hpp"
-#include "phdim/report/html.hpp"
+#include "phdim/report/audit_words.hpp"
+#include "phdim/report/latex.hpp"
 
 namespace phdim {
 namespace {
 
 size_t width_of(std::string_view text) {
   return static_cast<size_t>(utf8::unchecked::distance(text.begin(), text.end()));
-}
-
-std::string latex_text(std::string_view text) {
-  static const std::map<char32_t, std::string_view> commands{{U'\\', "\\textbackslash{}"},
-                                                             {U'^', "\\textasciicircum{}"},
-                                                             {U'~', "\\textasciitilde{}"},
-                                                             {U'<', "\\textless{}"},
-                                                             {U'>', "\\textgreater{}"},
-                                                             {U'|', "\\textbar{}"},
-                                                             {U'`', "\\textasciigrave{}"},
-                                                             {U'[', "{[}"},
-                                                             {U'*', "{*}"},
-                                                             {U'ρ', "$\\rho$"},
-                                                             {U'τ', "$\\tau$"},
-                                                             {U'Ψ', "$\\Psi$"},
-                                                             {U'²', "$^2$"},
-                                                             {U'±', "$\\pm$"},
-                                                             {U'−', "$-$"},
-                                                             {U'–', "--"},
-                                                             {U'≈', "$\\approx$"},
-                                                             {U'α', "$\\alpha$"}};
-  std::string latex;
-  for (const char32_t letter : utf8::utf8to32(printable(text, 2000))) {
-    if (std::u32string_view(U"#$%&_{}").find(letter) != std::u32string_view::npos) latex += '\\';
-    commands.contains(letter) ? void(latex += commands.at(letter)) : utf8::append(letter, latex);
-  }
-  return latex;
 }
 
 bool holds_numbers(const Sheet& sheet, size_t column) {
@@ -54,10 +27,10 @@ bool holds_numbers(const Sheet& sheet, size_t column) {
 }  // namespace
 
 Cell Cell::number(const Finding& finding) {
-  const std::string text =
-      finding.value ? fmt::format("{}{:.3f}", finding.approximate ? "≈" : "", *finding.value) : "–";
-  return {
-      .text = text, .remark = finding.note, .numbers = {{"", finding.value.value_or(kMissing)}}};
+  const std::string text = finding.value ? fmt::format("{:.3f}", *finding.value) : "–";
+  return {.text = text,
+          .remark = remark_text(finding),
+          .numbers = {{"", finding.value.value_or(kMissing)}}};
 }
 
 Cell Cell::with_interval(const Finding& finding) {
@@ -71,7 +44,7 @@ Cell Cell::with_interval(const Finding& finding) {
 
 Cell Cell::with_p_value(const Finding& finding) {
   Cell cell = number(finding);
-  if (finding.p_value) cell.detail = "p = " + p_value_text(*finding.p_value);
+  if (finding.p_value) cell.detail = p_value_text(*finding.p_value, finding.approximate);
   if (finding.significant()) cell.style = "significant";
   cell.numbers.emplace_back(" p", finding.p_value.value_or(kMissing));
   return cell;
@@ -97,28 +70,19 @@ std::string Sheet::text() const {
   return text;
 }
 
-std::string Sheet::html() const {
-  std::string html = "<div class=\"sheet\"><table>\n<thead><tr>";
-  std::vector<std::string_view> kinds;
-  for (size_t column = 0; column < header.size(); ++column) {
-    html += fmt::format("<th class=\"{}\">{}</th>",
-                        kinds.emplace_back(holds_numbers(*this, column) ? "number" : "words"),
-                        escaped(header[column]));
-  }
-  html += "</tr></thead>\n";
+Json Sheet::json() const {
+  Json json{{"header", header}, {"numeric", Json::array()}, {"rows", Json::array()}};
+  for (size_t column = 0; column < header.size(); ++column)
+    json["numeric"].push_back(holds_numbers(*this, column));
   for (const auto& row : rows) {
-    html += "<tr>";
-    for (size_t column = 0; column < row.size(); ++column) {
-      const Cell& cell = row[column];
-      html +=
-          fmt::format(R"(<td class="{}"{}><span class="{}">{}</span>{}</td>)", kinds[column],
-                      cell.remark.empty() ? "" : " title=\"" + escaped(cell.remark) + "\"",
-                      cell.style, escaped(cell.text),
-                      cell.detail.empty() ? "" : " <small>" + escaped(cell.detail) + "</small>");
-    }
-    html += "</tr>\n";
+    Json& cells = json["rows"].emplace_back(Json::array());
+    for (const Cell& cell : row)
+      cells.push_back({{"text", cell.text},
+                       {"detail", cell.detail},
+                       {"remark", cell.remark},
+                       {"style", cell.style}});
   }
-  return html + "</table></div>\n";
+  return json;
 }
 
 std::string Sheet::latex() const {
@@ -131,8 +95,10 @@ std::string Sheet::latex() const {
     columns += is_prose ? "p{0.5\\linewidth}" : alignment;
     titles.push_back(latex_text(header[column]));
   }
-  std::string latex = fmt::format("\\begin{{tabular}}{{{}}}\n\\hline\n{} \\\\\n\\hline\n", columns,
-                                  fmt::join(titles, " & "));
+  std::string latex = fmt::format(
+      "% Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{{}}}\n\\toprule\n{} "
+      "\\\\\n\\midrule\n",
+      columns, fmt::join(titles, " & "));
   for (const auto& row : rows) {
     std::vector<std::string> cells;
     for (const Cell& cell : row) {
@@ -145,7 +111,7 @@ std::string Sheet::latex() const {
     }
     latex += fmt::format("{} \\\\\n", fmt::join(cells, " & "));
   }
-  return latex + "\\hline\n\\end{tabular}\n";
+  return latex + "\\bottomrule\n\\end{tabular}\n";
 }
 
 Table Sheet::table() const {
@@ -155,30 +121,37 @@ Table Sheet::table() const {
     for (size_t part = 0; part < std::max<size_t>(numbers, 1); ++part) {
       Column& out = table.columns.emplace_back(
           Column{header[column] + (numbers > 0 ? rows.front()[column].numbers[part].first : "")});
-      for (const auto& row : rows)
-        numbers > 0 ? out.push_number(row[column].numbers[part].second)
-                    : out.push_text(row[column].text);
+      for (const auto& row : rows) {
+        if (numbers > 0) {
+          out.push_number(row[column].numbers[part].second);
+        } else {
+          out.push_text(row[column].text);
+        }
+      }
     }
   }
   return table;
 }
 
-std::string p_value_text(double p_value) {
-  return fmt::format("{:.{}f}", p_value,
-                     std::max(3, 1 + static_cast<int>(-std::log10(p_value * 1.001))));
+std::string p_value_text(double p_value, bool approximate) {
+  constexpr double kSmallestShown = 1e-4;
+  if (p_value < 0.999 * kSmallestShown) return "p < 0.0001";
+  return fmt::format("p {} {:.{}f}", approximate ? "≈" : "=", p_value, p_value < 0.001 ? 4 : 3);
 }
 
 std::string wrapped(std::string_view text, size_t width) {
   std::istringstream words{printable(text, 4000)};
   std::string lines;
   size_t used = 0;
-  for (std::string word; words >> word; used += width_of(word) + 1, lines += word) {
+  for (std::string word; words >> word;) {
     if (used + width_of(word) > width && used > 0) {
       lines += "\n  ";
       used = 2;
     } else if (used > 0) {
       lines += ' ';
     }
+    lines += word;
+    used += width_of(word) + 1;
   }
   return lines + "\n";
 }

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "phdim/audit/findings.hpp"
+#include "phdim/audit/statistics/findings.hpp"
 #include "phdim/core/table.hpp"
+#include "phdim/io/json.hpp"
 
 namespace phdim {
 
@@ -27,13 +28,16 @@ struct Sheet {
   std::vector<std::vector<Cell>> rows;
 
   [[nodiscard]] std::string text() const;
-  [[nodiscard]] std::string html() const;
+  // For the page's templates.
+  [[nodiscard]] Json json() const;
+  // It needs the package booktabs.
   [[nodiscard]] std::string latex() const;
   // At full precision, with a column for each number of a cell.
   [[nodiscard]] Table table() const;
 };
 
-std::string p_value_text(double p_value);
+// Like "p = 0.012".
+std::string p_value_text(double p_value, bool approximate = false);
 
 // Breaks text at spaces, and indents all lines but the first.
 std::string wrapped(std::string_view text, size_t width = 100);

@@ -32,11 +32,14 @@ RunCost RunCost::estimate(const RunSettings& settings, const DataShape& data) {
       2.25 * kFloat * static_cast<double>(data.inputs() * (data.train + data.test));
   const double step_bytes =
       kFloat * (4 * parameters + 4 * batch * static_cast<double>(net.activations()));
-  const double measure_bytes =
-      square_bytes * (0.5 + (solves ? 2 : 0) + (keeps("distances") ? 2 : 0));
+  // A subset of the losses is also measured in two halves, for its error.
+  const bool has_halves = plan.loss_columns < losses;
+  const double kept_bytes = keeps("distances") ? (has_halves ? 4 : 2) * square_bytes : 0;
+  const double halves_bytes =
+      has_halves ? kFloat * iterates * static_cast<double>(plan.loss_columns) : 0;
+  const double measure_bytes = square_bytes * (0.5 + (solves ? 2 : 0)) + kept_bytes + halves_bytes;
   cost.memory_bytes = kLibTorchBytes + plan.bytes + data_bytes + step_bytes + measure_bytes;
-  cost.disk_bytes = kFloat * parameters + (keeps("trajectory") ? plan.bytes : 0) +
-                    (keeps("distances") ? 2 * square_bytes : 0);
+  cost.disk_bytes = kFloat * parameters + (keeps("trajectory") ? plan.bytes : 0) + kept_bytes;
   cost.flops_per_step = 3 * batch * net.flops();
   cost.recording_flops =
       iterates * (cost.flops_per_step + static_cast<double>(losses) * net.flops());

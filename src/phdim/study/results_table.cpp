@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "phdim/audit/columns.hpp"
+#include "phdim/audit/design/column_kind.hpp"
 #include "phdim/core/text.hpp"
 #include "phdim/io/table_file.hpp"
 

@@ -126,6 +126,7 @@ Json checked_names(const Spec& spec, const AuditOption& option, const Json& valu
   for (const std::string& key : keys_of(spec.run)) add_once(known, key);
   if (names_results)
     std::ranges::copy(trainer_columns(readout_settings(spec.run)), std::back_inserter(known));
+  if (option.name == "baseline") known.emplace_back(kNoBaseline);
   Names names = texts(value);
   for (std::string& name : names)
     name = known[require_name(name, known, names_results ? "column" : "setting")];

@@ -13,6 +13,7 @@
 #include "phdim/study/results_table.hpp"
 #include "phdim/study/slurm.hpp"
 #include "phdim/study/status.hpp"
+#include "phdim/study/subject.hpp"
 
 namespace phdim {
 namespace {
@@ -48,31 +49,37 @@ Study write_outputs(const Plan& plan, const Folder& folder, const Execution& exe
   study.summary.update({{"results", study.results}, {"report", study.report}});
   write_file(study.results, to_csv(results.table));
 
-  std::vector<std::string> alerts = status.shortcomings();
+  Subject& subject = study.subject;
+  subject = subject_of(plan, results.table);
+  subject.alerts = status.shortcomings();
   const auto alert = [&](const std::string& line) {
     say(line);
-    alerts.push_back(line);
+    subject.alerts.push_back(line);
   };
   if (old_runs) alert(*old_runs);
   for (const std::string& line : caveats(plan, results)) alert(line);
   AuditOptions options = plan.audit;
   if (options.measures.empty()) options.measures = results.measures;
-  Page page(plan.name);
+  options.settings = plan.columns;
   if (status.count(RunState::kDone) > 0 && !options.measures.empty()) {
     study.audit = at_place("[audit]", [&] { return audit(results.table, options, execution); });
-    const Audit& found = *study.audit;
-    write_file(folder.root() / "audit.json", json_text(audit_json(found)));
-    page = audit_report(found, plan.name, alerts);
+    write_file(folder.root() / "audit.json", json_text(audit_json(*study.audit)));
   } else {
     alert("No run has a measure to audit.");
     fs::remove(folder.root() / "audit.json");
-    for (const std::string& line : alerts) page.alert(line);
   }
   // Only a report's own figures/ is vouched for: the user may have made one since the study began.
   const bool figures_are_ours =
       fs::exists(study.report) && !fs::exists(folder.root() / "report-figures");
   const ReportPlace place{.page = study.report, .in_study_folder = figures_are_ours};
-  for (const std::string& line : page.save(place, execution)) say(line);
+  const Page page = study.audit ? audit_report(*study.audit, subject) : empty_report(subject);
+  const Page::Saved saved = page.save(place, execution);
+  for (const std::string& line : saved.lines) say(line);
+  if (!saved.has_page) {
+    fs::remove(study.report);  // an earlier one would pass for that of these runs
+    study.report.clear();
+    study.summary["report"] = nullptr;
+  }
   return study;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phdim/audit/audit.hpp"
+#include "phdim/report/audit_report.hpp"
 #include "phdim/study/provenance.hpp"
 #include "phdim/study/status.hpp"
 
@@ -21,7 +21,8 @@ struct Study {
   std::optional<StudyStatus> status;  // none if the study was only submitted
   size_t failed = 0;
   std::filesystem::path results;
-  std::filesystem::path report;
+  std::filesystem::path report;  // empty if no Python could make it
+  Subject subject;
 
   [[nodiscard]] bool has_failures() const { return failed > 0; }
 };
