@@ -46,7 +46,7 @@ PartitionName=limited Nodes=ALL
 # Slurm keeps MaxSubmitJobs in a database. This stands in for a limit of 4, with the same error.
 SUBMIT_RULES = """
 function slurm_job_submit(job)
-  if job.partition == "gpu" and not job.gres then return slurm.ESLURM_INVALID_GRES end
+  if job.partition == "gpu" and not job.tres_per_node then return slurm.ERROR end
   if job.partition ~= "limited" then return slurm.SUCCESS end
   local jobs = 1 + tonumber(string.match(job.array_inx or "0-0", "-(%d+)"))
   for _, other in pairs(slurm.jobs) do
@@ -97,6 +97,14 @@ def cluster():
             for daemon in reversed(daemons):
                 daemon.terminate()
                 daemon.wait()
+
+
+@pytest.fixture(autouse=True)
+def leaving_no_job(cluster):
+    """A failed test's held jobs would keep the next one waiting."""
+    yield
+    for job in set(says("squeue", "-h", "-o%F").split()):
+        run("scancel", job)
 
 
 def wait_for_the_queue():
@@ -157,7 +165,7 @@ def test_a_refused_first_submission_leaves_the_folder_usable():
 def test_tasks_take_several_runs_to_keep_within_a_submit_limit(seeds):
     """Half of the largest array leaves no room for the report; half of six runs does."""
     script_study("")
-    limited = ["--set=slurm.partition=limited", "--set=slurm.options=--hold"]
+    limited = ["--set=slurm.partition=limited", "--set=slurm.options=[--hold]"]
     submitted = study("--slurm", f"--set=grid.seed={seeds}", *limited)
     assert len(queue()) == 4
     run("scontrol", "release", ",".join(submitted["jobs"]))
@@ -187,7 +195,7 @@ def test_a_task_that_is_short_of_time_goes_back_into_the_queue():
 
 def test_queued_runs_are_not_submitted_again():
     script_study("")
-    held = ["--slurm", "--set=slurm.options=--hold"]
+    held = ["--slurm", "--set=slurm.options=[--hold]"]
     first = study(*held)["jobs"]
     assert study(*held)["jobs"] == first and len(queue()) == 5
     jobs = study(*held, "--set=grid.seed=0,1,2")["jobs"]
@@ -210,7 +218,7 @@ def test_the_report_is_accepted_by_a_partition_that_wants_gpus():
 def test_a_queued_task_does_not_run_edited_code():
     script_study("", grid="x = [1]\nseed = [0]")
     study()
-    jobs = study("--slurm", "--set=slurm.options=--hold", "--set=grid.seed=0,1")["jobs"]
+    jobs = study("--slurm", "--set=slurm.options=[--hold]", "--set=grid.seed=0,1")["jobs"]
     Path("train.py").write_text(Path("train.py").read_text() + "\n")
     assert "train.py changed" in refusal("study", "spec.toml", "--out=out", "--slurm")
     run("scontrol", "release", ",".join(jobs))
