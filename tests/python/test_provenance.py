@@ -231,3 +231,12 @@ class TestAFolderOfVersion01:
         write("out/study.json", '{"form')
         shutil.rmtree(f"out/{lost}")
         assert study()["trained"] == 0 and len(results()) == 4
+
+
+def test_a_kept_run_that_is_trained_for_a_new_measure_is_not_lost():
+    signed_study()
+    study()
+    write("model.py", "SIGN = -1")
+    assert study("--keep-old-runs", "--set=run.measures=magnitude")["trained"] == 4
+    old = [json.loads(path.read_text()) for path in Path("out").glob("earlier-runs/*/runs/*.json")]
+    assert [record["sign"] for record in old] == [1] * 4 and set(results().sign) == {-1}
