@@ -1,5 +1,7 @@
 """Permutation tests, and whole audits."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -44,21 +46,37 @@ def permutations(_):
     )
 
 
+def grid_of(levels, measures):
+    names = ["lr", "batch_size", "seed"]
+    frame = pd.MultiIndex.from_product(
+        [range(1, 1 + count) for count in levels], names=names
+    ).to_frame(index=False)
+    for name in ["gap", *(f"m{index}" for index in range(measures))]:
+        frame[name] = np.log(frame.lr / frame.batch_size) + random.normal(size=len(frame))
+    return frame, "lr,batch_size"
+
+
+def search_of(runs, measures):
+    settings = ["lr", "wd", "dropout", "momentum"]
+    frame = pd.DataFrame(random.random((runs, len(settings))), columns=settings)
+    for name in ["gap", *(f"m{index}" for index in range(measures))]:
+        frame[name] = 4 * frame.lr + np.sin(5 * frame.wd) + random.normal(size=runs)
+    return frame, ",".join(settings)
+
+
 def audits(_):
-    for levels, measures in [((6, 6, 10), 5), ((20, 10, 50), 50)]:
-        names = ["lr", "batch_size", "seed"]
-        frame = pd.MultiIndex.from_product(
-            [range(1, 1 + count) for count in levels], names=names
-        ).to_frame(index=False)
-        for name in ["gap", *(f"m{index}" for index in range(measures))]:
-            frame[name] = np.log(frame.lr / frame.batch_size) + random.normal(size=len(frame))
+    for kind, (frame, hyper), more in [
+        ("a grid", grid_of((6, 6, 10), 5), []),
+        ("a grid", grid_of((50, 20, 5), 50), []),
+        ("a grid, with its report", grid_of((50, 20, 5), 50), ["--report=report.html"]),
+        ("a grid", grid_of((20, 10, 50), 50), []),
+        ("a random search", search_of(1000, 30), []),
+        ("a random search", search_of(100_000, 10), []),
+    ]:
         frame.to_csv("table.csv")
-        options = ["--gap=gap", "--hyper=lr,batch_size", "--json"]
+        options = ["--gap=gap", f"--hyper={hyper}", "--json", *more]
         seconds, (_, memory) = timed(command, "phdim", "audit", "table.csv", *options)
-        row(
-            f"audit of {len(frame)} runs × {measures} measures",
-            None,
-            0,
-            seconds,
-            f"{memory / 1e6:.0f} MB",
-        )
+        page = f", a page of {Path('report.html').stat().st_size / 1e6:.1f} MB" if more else ""
+        measures = frame.filter(regex=r"^m\d").shape[1]
+        size = f"{len(frame):,} runs × {measures} measures"
+        row(f"audit of {kind}, {size}", None, 0, seconds, f"{memory / 1e6:.0f} MB{page}")

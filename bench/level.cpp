@@ -1,6 +1,7 @@
 // phdim-level TABLES [PART [FOLDER]] simulates that many tables of each kind, and prints a line of
 // JSON for each kind. With a folder it leaves the tables there. bench/level.py is its front.
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include "audit/simulation.hpp"
 #include "phdim/io/delimited.hpp"
@@ -29,7 +30,8 @@ class Level {
                 {"little", outcomes.share(outcomes.adds_little)},
                 {"refused", outcomes.share(outcomes.refused)},
                 {"hyper", scenario.options.hyper},
-                {"covers_zero", outcomes.coverage("partial_spearman", 0)}};
+                {"covers_zero", outcomes.coverage("partial_spearman", 0)},
+                {"covers_half", outcomes.coverage("partial_spearman", 0.5)}};
       for (const auto& [word, count] : outcomes.words)
         line["words"][std::string(name_of(word))] = outcomes.share(count);
       for (const auto& interval : outcomes.intervals)
@@ -43,10 +45,11 @@ class Level {
 
  private:
   static constexpr size_t kPermutations = 999;
+  static constexpr size_t kMostSaved = 100;  // for the peer, which is slow
 
   std::string save(const Scenario& scenario) {
     std::string text;
-    for (size_t table = 0; table < tables_; ++table)
+    for (size_t table = 0; table < std::min(tables_, kMostSaved); ++table)
       text += to_csv(scenario.draw(stream_of(scenario, table))) + "\n";
     const std::filesystem::path path = folder_ / fmt::format("{}.csv", saved_++);
     write_file(path, text);
@@ -64,6 +67,9 @@ class Level {
 
 int main(int argc, char** argv) {
   using namespace phdim;
+  // Each fit frees and allocates the same matrices. Kept in the heap, they cost no page faults.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);
   Level level(argc > 1 ? std::stoul(argv[1]) : 1000, argc > 2 ? argv[2] : "all",
               argc > 3 ? argv[3] : "");
   level.run("exports", "6 × 2 × 6", false, untidy_exports());
@@ -76,6 +82,7 @@ int main(int argc, char** argv) {
       level.run("power", fmt::format("6 × 6 × {}", seeds), baselines,
                 {linked_grid(0.4, seeds, baselines)});
     level.run("search power", "200 × 6", baselines, confounded_searches(200, 6, baselines, 0.5));
+    level.run("search power", "60 × 2", baselines, confounded_searches(60, 2, baselines, 0.5));
     for (const auto& [runs, count] :
          std::vector<std::pair<size_t, size_t>>{{60, 1}, {60, 2}, {60, 6}, {200, 2}, {200, 6}})
       level.run("searches", fmt::format("{} × {}", runs, count), baselines,

@@ -80,7 +80,7 @@ double Outcomes::coverage(const std::string& statistic, std::optional<double> tr
 }
 
 Random stream_of(const Scenario& scenario, size_t table) {
-  return Random(table).split(scenario.name);
+  return Random(1).split(scenario.name).split(table);
 }
 
 Outcomes simulate(const Scenario& scenario, size_t tables, size_t permutations) {

@@ -60,6 +60,10 @@ def finding(result, measure, statistic, group=""):
     return found
 
 
+def verdicts(result, key="verdict"):
+    return {row["measure"]: row[key] for row in result["verdicts"] if not row["group"]}
+
+
 def grid(rates=4, batches=(32, 64, 128), seeds=5, seed=0):
     """The gap is curved in the rate. `linked` shares its noise, and `echo` only the curve."""
     random = np.random.default_rng(seed)

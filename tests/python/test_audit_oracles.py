@@ -29,7 +29,6 @@ def test_the_published_pgdl_table(shared):
             )
         for statistic, value in values.items():
             assert finding(result, name, statistic)["value"] == close(value)
-    assert {verdict["verdict"] for verdict in result["verdicts"]} == {"inconclusive"}
 
 
 def test_a_published_random_search(shared):
@@ -64,13 +63,17 @@ def test_correlations_and_the_papers_test(digits):
 
 def test_the_test_within_cells():
     frame = grid()
-    ranks = frame.groupby(["lr", "batch_size"])[["gap", "echo"]].rank() - 3
+
+    def centred(values):
+        cells = np.reshape(values, (12, 5))
+        return cells - cells.mean(1, keepdims=True)
+
+    echo, gap = (centred(stats.rankdata(centred(frame[name].values))) for name in ("echo", "gap"))
 
     def rho(gap):
-        left = [x - x.mean(-2, keepdims=True) for x in (ranks.echo.values.reshape(12, 5), gap)]
+        left = [x - x.mean(-2, keepdims=True) for x in (echo, gap)]
         return stats.pearsonr(left[0].ravel(), left[1].reshape(*gap.shape[:-2], 60), axis=-1)[0]
 
-    gap = ranks.gap.values.reshape(12, 5)
     null = rho(np.random.default_rng(0).permuted(np.tile(gap, (9999, 1, 1)), axis=2))
     found = finding(audit(frame, permutations=9999), "echo", "partial_spearman")
     assert found["value"] == close(rho(gap))

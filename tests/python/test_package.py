@@ -109,7 +109,7 @@ def test_an_audit_of_a_frame():
     assert len(audit.findings) == len(expected["findings"])
     assert audit.verdicts.verdict[0] == "predictive" and "<table>" in audit._repr_html_()
     audit.save_report("mine.html")
-    assert "Verdicts" in Path("mine.html").read_text()
+    assert "The verdicts in full" in Path("mine.html").read_text()
     with pytest.raises(ValueError, match="nearest is 'lr'"):
         phdim.audit(frame, gap="gap", hyper="lrr")
 

@@ -6,22 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from support import answer, audit, finding, grid, refusal, run
+from support import answer, audit, finding, grid, refusal, run, verdicts
 
 OPTIONS = ["--gap=gap", "--hyper=lr,batch_size", "--permutations=199"]
 
 
-def verdicts(result):
-    return {row["measure"]: row["verdict"] for row in result["verdicts"] if not row["group"]}
-
-
 def test_each_kind_of_measure_gets_its_verdict():
     result = audit(grid(rates=6, seeds=10))
-    assert verdicts(result) == {
-        "linked": "predictive",
-        "echo": "confounded",
-        "noise": "uncorrelated",
-    }
+    assert verdicts(result) == {"linked": "predictive", "echo": "ranks", "noise": "inconclusive"}
+    assert verdicts(result, "adds") == {"linked": "yes", "echo": "little", "noise": "little"}
     assert "linked, echo, noise" in result["notes"][0]
     assert "larger gap" in result["verdicts"][0]["reason"]
     assert len(run("phdim", "audit", "table.csv", *OPTIONS).stdout.splitlines()) < 25
@@ -42,7 +35,7 @@ def test_an_empty_cell_costs_one_measure_one_row():
 
 @pytest.mark.parametrize("column", ["echo", "gap"])
 def test_a_constant_column(column):
-    result = audit(grid().assign(**{column: 0.25}))
+    result = audit(grid().assign(**{column: 0.25}), "--measures=echo")
     found = finding(result, "echo", "spearman")
     assert found["value"] is None and "constant" in found["reason"]
     assert verdicts(result)["echo"] == "inconclusive"
@@ -54,7 +47,7 @@ def test_a_function_of_the_hyperparameters():
     result = audit(frame.assign(ratio=ratio * (1 + 1e-15 * frame.gap)))
     assert finding(result, "ratio", "partial_spearman")["value"] is None
     assert finding(result, "ratio", "linear_partial_spearman", "batch_size=32")["value"] is None
-    assert verdicts(result)["ratio"] == "confounded"
+    assert verdicts(result)["ratio"] == "ranks"
 
 
 def test_degenerate_controls():
@@ -72,9 +65,8 @@ def test_one_permutation():
 
 def test_too_few_runs_for_any_p_value():
     frame = grid(rates=2, batches=(32, 64), seeds=2)
-    assert set(verdicts(audit(frame.assign(linked=frame.gap), "--measures=linked")).values()) == {
-        "inconclusive"
-    }
+    result = audit(frame.assign(linked=frame.gap), "--measures=linked")
+    assert verdicts(result, "adds") == {"linked": "unknown"}
 
 
 def test_one_rate_written_three_ways():
@@ -170,7 +162,10 @@ def test_cmi_on_one_seed_of_many_two_level_hyperparameters():
 
 def test_a_strong_correlation_in_few_runs_is_not_called_uncorrelated():
     frame = pd.DataFrame({"lr": [1, 1, 1, 2, 2, 2], "seed": [0, 1, 2] * 2, "gap": range(6)})
-    assert audit(frame.assign(m=frame.lr), hyper="lr")["verdicts"][0]["verdict"] == "inconclusive"
+    assert (
+        audit(frame.assign(m=frame.lr), "--measures=m", hyper="lr")["verdicts"][0]["verdict"]
+        == "inconclusive"
+    )
 
 
 def test_a_standard_error_is_no_measure():
@@ -178,14 +173,7 @@ def test_a_standard_error_is_no_measure():
     assert "echo_std_error" not in audit(frame.assign(echo_std_error=frame.noise))["measures"]
 
 
-def test_statuses_of_other_tools():
-    frame = grid().assign(status="finished")
-    frame.loc[:2, "status"] = "crashed"
-    assert audit(frame)["rows"] == len(frame) - 3
-    assert "with ok for each" in refusal("audit", "table.csv", *OPTIONS, "--converged-only")
-
-
-def test_too_few_runs_leave_the_flexible_test_undefined():
+def test_too_few_runs_leave_the_smooth_test_undefined():
     result = audit(grid().query("seed == 0").groupby("batch_size").head(6))
     within = finding(result, "echo", "partial_spearman", "batch_size=32")
     assert within["value"] is None and "too few runs" in within["reason"]

@@ -114,7 +114,11 @@ std::vector<Evidence> gather_evidence(const Runs& runs, const Rows& rows,
   });
 
   std::vector<Link> links = links_of(runs, rows, permutations, execution);
-  for (size_t index = 0; index < links.size(); ++index) all[index].link = std::move(links[index]);
+  for (size_t index = 0; index < links.size(); ++index) {
+    all[index].link = std::move(links[index]);
+    if (all[index].design == Design::kPlaneWithoutReplicates)
+      reach_towards_zero(all[index].link.rho, 1);
+  }
   return all;
 }
 

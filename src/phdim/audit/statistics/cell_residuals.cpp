@@ -71,7 +71,8 @@ void remove_span(const MatrixXd& basis, ArrayXd& values) {
 }  // namespace
 
 CellResiduals::CellResiduals(const HeldFixed& fixed)
-    : layout_(cut_at_leaps(fixed.peers, fixed.sample.gap)) {
+    : layout_(cut_at_leaps(fixed.peers, fixed.sample.gap)),
+      equal_weights_(ArrayXd::Ones(std::ssize(layout_.runs))) {
   const Rows rows = pick(fixed.sample.rows, layout_.runs);
   for (const Factor& seed : fixed.sample.runs.seeds)
     seeds_.push_back(Partition::by(seed.codes, rows));
@@ -93,7 +94,7 @@ CellResiduals::CellResiduals(const HeldFixed& fixed)
   }
   curves_ = orthonormal_basis(curves, rows.size());
   ranks_ = orthonormal_basis(ranks, rows.size());
-  for (ArrayXd& term : ranks) subtract_seed_means(term);
+  for (ArrayXd& term : ranks) subtract_seed_means(term, equal_weights_);
   ranks_without_seeds_ = orthonormal_basis(ranks, rows.size());
 }
 
@@ -103,22 +104,45 @@ double CellResiduals::freedom() const {
   return freedom - static_cast<double>(ranks_.cols());
 }
 
-// Minimises the sum of the cells' residual norms, by reweighting. Least squares would fit the
-// noisiest cells, and carry their error into all the others.
+// Least squares would fit the noisiest cells, and carry their error into all the others. So each
+// cell is weighted by how little it varies and how well it fits, in a few rounds. The seeds'
+// effects are fitted too, lest they pass for the baselines', but they stay in the result.
 ArrayXd CellResiduals::without_baselines(const ArrayXd& centred) const {
-  constexpr int kRounds = 12;
-  ArrayXd left = centred;
-  ArrayXd roots = ArrayXd::Ones(centred.size());  // of the weights
-  for (int round = 0; round < kRounds && curves_.cols() > 0; ++round) {
-    const MatrixXd weighted = roots.matrix().asDiagonal() * curves_;
-    left = centred - (curves_ * weighted.householderQr().solve((roots * centred).matrix())).array();
-    for (size_t cell = 0; cell < layout_.cells(); ++cell) {
-      const auto size = static_cast<Eigen::Index>(layout_.size_of(cell));
-      const double spread = std::sqrt(left.segment(layout_.starts[cell], size).square().mean());
-      roots.segment(layout_.starts[cell], size) = 1 / std::sqrt(spread + kRounding * kRounding);
-    }
+  constexpr int kRounds = 8;
+  if (curves_.cols() == 0) return centred;
+  const ArrayXd total_spreads = spreads(centred);
+  ArrayXd weights = total_spreads.square().inverse();
+  Eigen::VectorXd slopes;
+  for (int round = 0; round < kRounds; ++round) {
+    const auto less_seeds = [&](ArrayXd values) {
+      subtract_seed_means(values, weights);
+      return values;
+    };
+    const ArrayXd target = less_seeds(centred);
+    MatrixXd terms = curves_;
+    for (auto term : terms.colwise()) term = less_seeds(term);
+    const Eigen::VectorXd roots = weights.sqrt();
+    slopes = (roots.asDiagonal() * terms)
+                 .colPivHouseholderQr()
+                 .solve(roots.cwiseProduct(target.matrix()));
+    weights = (total_spreads * spreads(target - (terms * slopes).array())).inverse();
   }
-  return left;
+  return centred - (curves_ * slopes).array();
+}
+
+// Each run's cell's root mean square. That of a few runs can be tiny by chance, so a share of the
+// usual one is added, which falls quickly with their number.
+ArrayXd CellResiduals::spreads(const ArrayXd& values) const {
+  ArrayXd spreads(values.size());
+  ArrayXd shares(values.size());
+  for (size_t cell = 0; cell < layout_.cells(); ++cell) {
+    const auto size = static_cast<Eigen::Index>(layout_.size_of(cell));
+    spreads.segment(layout_.starts[cell], size) =
+        std::sqrt(values.segment(layout_.starts[cell], size).square().mean());
+    shares.segment(layout_.starts[cell], size) = std::pow(size - 1, -2);
+  }
+  return spreads + shares * quantile_of({spreads.begin(), spreads.end()}, 0.5) +
+         kRounding * kRounding;
 }
 
 std::optional<ArrayXd> CellResiduals::ranked(const ArrayXd& values) const {
@@ -130,20 +154,23 @@ std::optional<ArrayXd> CellResiduals::ranked(const ArrayXd& values) const {
   return ranks;
 }
 
-void CellResiduals::subtract_seed_means(ArrayXd& values) const {
+void CellResiduals::subtract_seed_means(ArrayXd& values, const ArrayXd& weights) const {
   for (const Partition& seed : seeds_) {
     for (const Rows& runs : seed.parts) {
       if (runs.size() < 2) continue;
       double sum = 0;
-      for (const uint32_t run : runs) sum += values[run];
-      const double mean = sum / static_cast<double>(runs.size());
-      for (const uint32_t run : runs) values[run] -= mean;
+      double total = 0;
+      for (const uint32_t run : runs) {
+        sum += weights[run] * values[run];
+        total += weights[run];
+      }
+      for (const uint32_t run : runs) values[run] -= sum / total;
     }
   }
 }
 
 void CellResiduals::remove_seeds(ArrayXd& ranks) const {
-  subtract_seed_means(ranks);
+  subtract_seed_means(ranks, equal_weights_);
   remove_span(ranks_without_seeds_, ranks);
 }
 

@@ -24,10 +24,12 @@ class CellResiduals {
   void remove_seeds(Eigen::ArrayXd& ranks) const;
 
  private:
-  void subtract_seed_means(Eigen::ArrayXd& values) const;
+  void subtract_seed_means(Eigen::ArrayXd& values, const Eigen::ArrayXd& weights) const;
+  [[nodiscard]] Eigen::ArrayXd spreads(const Eigen::ArrayXd& values) const;
   [[nodiscard]] Eigen::ArrayXd without_baselines(const Eigen::ArrayXd& centred) const;
 
   CellLayout layout_;
+  Eigen::ArrayXd equal_weights_;
   std::vector<Partition> seeds_;
   Eigen::MatrixXd curves_;  // each baseline and its logarithm
   // Orthonormal bases of the baselines' ranks, as they are and less the seeds' means.

@@ -64,9 +64,11 @@ class Neighbourhoods {
       digamma_.push_back(boost::math::digamma(static_cast<double>(std::max<size_t>(n, 1))));
     for (size_t run = 0; run < count_; ++run) {
       tabulate_fixed_terms(run);
-      Rows others = stream.permutation(count_);
-      std::ranges::stable_sort(others, {}, [&](uint32_t other) {
-        return std::pair(widest_z[run * length_ + other], total_z[run * length_ + other]);
+      const Rows tie_breaks = stream.permutation(count_);
+      Rows others = first_rows(count_);
+      std::ranges::partial_sort(others, others.begin() + kDonors, {}, [&](uint32_t other) {
+        return std::tuple(widest_z[run * length_ + other], total_z[run * length_ + other],
+                          tie_breaks[other]);
       });
       std::copy_n(others.begin(), kDonors, donors_.emplace_back().begin());
     }

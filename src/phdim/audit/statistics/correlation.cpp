@@ -114,6 +114,11 @@ void set_fisher_interval(Finding& finding, double error) {
   finding.high = std::max(*finding.value, std::tanh(z + kNormalQuantile * error));
 }
 
+void reach_towards_zero(Finding& finding, double distance) {
+  if (finding.low && *finding.low > 0) finding.low = std::max(0.0, *finding.low - distance);
+  if (finding.high && *finding.high < 0) finding.high = std::min(0.0, *finding.high + distance);
+}
+
 void set_interval(Finding& finding, double margin) {
   if (!finding.value) return;
   finding.low = std::max(-1.0, *finding.value - margin);

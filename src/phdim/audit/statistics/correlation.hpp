@@ -27,6 +27,8 @@ std::pair<double, double> mean_and_deviation(std::span<const double> values);
 
 // The 95% interval of a correlation whose standard error on Fisher's scale, atanh, is `error`.
 void set_fisher_interval(Finding& finding, double error);
+// Moves the end of an interval that lies nearer to zero by `distance`, but not past zero.
+void reach_towards_zero(Finding& finding, double distance);
 // The value ± `margin`, within ±1.
 void set_interval(Finding& finding, double margin);
 // How many standard errors make a 95% interval, if the error comes from two `units` or more.

@@ -38,7 +38,7 @@ class SmoothFit {
   SmoothFit(const Axes& axes, const Eigen::VectorXd& gap, Random stream);
 
   [[nodiscard]] double noise_variance() const;
-  // Of the runs of `axes`: K / σ², and r².
+  // Of the runs of `axes`: K / σ², and r². For r² they may be only the first axes.
   [[nodiscard]] Eigen::MatrixXd signal_to_noise(const Axes& axes) const;
   [[nodiscard]] Eigen::MatrixXd squared_distances(const Axes& axes) const;
 

@@ -55,7 +55,8 @@ Axes axes_of(const HeldFixed& fixed) {
 
 // The runs whose gap is not far from the fit. One that stalled is far in every measure too.
 Rows ordinary_runs(const MatrixXd& signal_to_noise, const VectorXd& gap) {
-  constexpr double kFar = 4 * 1.4826;  // four deviations, in median absolute deviations
+  constexpr double kFar =
+      3.3 * 1.4826;  // one normal value in a thousand, in median absolute deviations
   const VectorXd left =
       (signal_to_noise + MatrixXd::Identity(gap.size(), gap.size())).llt().solve(gap);
   const ArrayXd offsets = (left.array() - quantile_of({left.begin(), left.end()}, 0.5)).abs();
@@ -107,20 +108,28 @@ struct Split {
   }
 };
 
-// No smooth fit follows a cliff, and both residuals are large beside one. So the link must also
-// show, in the same direction, among the half of the runs whose neighbours fit best.
-double p_value_among_calm_runs(const Split& gap, const Split& measure,
-                               const std::vector<Rows>& neighbours, double direction) {
-  const ArrayXd squares = gap.scaled.square() + measure.scaled.square();
-  std::vector<double> unrest;
-  unrest.reserve(neighbours.size());
-  for (const Rows& near : neighbours) unrest.push_back(squares(near).mean());
-  const double median = quantile_of(unrest, 0.5);
+// Fisher's one-sided test in `direction`, among this share of the runs: those with the least
+// unrest.
+double p_value_among_calmest(const Split& gap, const Split& measure, const ArrayXd& unrest,
+                             double share, double direction) {
+  const double limit = quantile_of({unrest.begin(), unrest.end()}, share);
   Rows calm = first_rows(unrest.size());
-  std::erase_if(calm, [&](uint32_t run) { return unrest[run] > median; });
+  std::erase_if(calm, [&](uint32_t run) { return unrest[run] > limit; });
   const double z = std::atanh(pearson(gap.scaled(calm), measure.scaled(calm)));
   return upper_tail(std::copysign(1.0, direction) * z *
                     std::sqrt(static_cast<double>(calm.size()) - 3));
+}
+
+// No smooth fit follows a cliff, and both residuals are large beside one. So the link must also
+// show in the half of the runs whose neighbours fit best, and without the fifth whose own gap fits
+// worst.
+double p_value_away_from_cliffs(const Split& gap, const Split& measure,
+                                const std::vector<Rows>& neighbours, double direction) {
+  const ArrayXd squares = gap.scaled.square() + measure.scaled.square();
+  ArrayXd nearby(squares.size());
+  for (Index run = 0; run < nearby.size(); ++run) nearby[run] = squares(neighbours[run]).mean();
+  return std::max(p_value_among_calmest(gap, measure, nearby, 0.5, direction),
+                  p_value_among_calmest(gap, measure, gap.scaled.abs(), 0.8, direction));
 }
 
 Link test(const Spectrum& spectrum, const Split& gap, const Split& measure,
@@ -133,8 +142,11 @@ Link test(const Spectrum& spectrum, const Split& gap, const Split& measure,
       (u * v).square().mean() / (u.square().mean() * v.square().mean() * (1 + 2 * r * r));
   const double error = std::sqrt(std::max(1.0, unequal_noise) * weights.sum());
   const double z = (u * v).sum() / error;
-  // The most that the fit's error can add to u · v, which it does if both smooth parts are one.
-  const double bias = std::sqrt(gap.signal * measure.signal) * (weights * spectrum.values).sum();
+  // The most that the fit's error can add to u · v, which it does if both smooth parts are one. In
+  // a small table the fit underrates its own error, by about this much in simulation.
+  const double for_few_runs = 1 + std::pow(55 / static_cast<double>(u.size()), 2);
+  const double bias =
+      for_few_runs * std::sqrt(gap.signal * measure.signal) * (weights * spectrum.values).sum();
   const double size = std::sqrt(gap.variances.inverse().sum() * measure.variances.inverse().sum());
   const double p_value =
       upper_tail(std::abs(z) - bias / error) + upper_tail(std::abs(z) + bias / error);
@@ -142,8 +154,10 @@ Link test(const Spectrum& spectrum, const Split& gap, const Split& measure,
   Link link;
   link.rho.value = r;
   link.rho.p_value = std::clamp(
-      std::max(p_value, p_value_among_calm_runs(gap, measure, neighbours, z)), 1e-300, 1.0);
+      std::max(p_value, p_value_away_from_cliffs(gap, measure, neighbours, z)), 1e-300, 1.0);
   set_fisher_interval(link.rho, error / size);
+  // The fit's error inflates a link, so the interval reaches that much nearer to zero.
+  reach_towards_zero(link.rho, link.rho.significant() ? bias / size : 1);
   link.tau.value = kendall(Ranking(span_of(u)), Ranking(span_of(v)));
   Finding& misfit = link.misfit.emplace(Finding{"misfit", bias / size});
   for (Finding* finding : {&link.rho, &link.tau, &misfit}) {
@@ -177,17 +191,23 @@ std::vector<Link> links_beyond_a_smooth_fit(std::span<const HeldFixed* const> me
 
   VectorXd gap = Standardised(pick(first.gap, runs)).values;
   SmoothFit fit(pick(axes, runs), gap, stream);
-  const Rows ordinary = pick(runs, ordinary_runs(fit.signal_to_noise(pick(axes, runs)), gap));
-  const size_t odd = runs.size() - ordinary.size();
-  if (odd > 0) {
+  const size_t drawn = runs.size();
+  // The farthest runs bend the fit and hide the next, so they are looked for twice.
+  for (int round = 0; round < 2; ++round) {
+    const Rows ordinary = pick(runs, ordinary_runs(fit.signal_to_noise(pick(axes, runs)), gap));
+    if (ordinary.size() == runs.size()) break;
     runs = ordinary;
     if (runs.size() < kFewestRuns) return none(Remark::kTooFewRuns);
     if (is_constant(pick(first.gap, runs))) return none(Remark::kNothingLeftOfGap);
     gap = Standardised(pick(first.gap, runs)).values;
     fit = SmoothFit(pick(axes, runs), gap, stream);
   }
+  const size_t odd = drawn - runs.size();
   const Spectrum spectrum = Spectrum::of_contrasts(fit.signal_to_noise(pick(axes, runs)));
-  const std::vector<Rows> neighbours = nearest_neighbours(fit.squared_distances(pick(axes, runs)));
+  // Cliffs lie in the hyperparameters, whose axes come first.
+  Axes settings = pick(axes, runs);
+  settings.resize(std::max<size_t>(first.varying().size(), 1));
+  const std::vector<Rows> neighbours = nearest_neighbours(fit.squared_distances(settings));
   const Split of_gap(spectrum, gap);
 
   std::vector<Link> links;

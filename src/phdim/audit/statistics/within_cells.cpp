@@ -168,8 +168,15 @@ std::vector<Link> links_within_cells(std::span<const HeldFixed* const> measures,
     of_measures.set(std::ssize(sides) - 1, sides.back().left, pairs);
   }
   const bool testable = !gap.obstacle && residuals.freedom() >= 2;
-  const Nulls nulls =
+  Nulls nulls =
       testable ? draw_nulls(residuals, gap.left, pairs, of_measures, permutations) : Nulls();
+  // The baselines' slopes are estimates, and may differ between cells. In simulation that lifts the
+  // level to 7%, which a null this much wider makes up for.
+  constexpr float kForBaselines = 1.05F;
+  if (!measures.front()->baselines.empty()) {
+    nulls.rho *= kForBaselines;
+    nulls.tau *= kForBaselines;
+  }
 
   std::vector<Link> links;
   for (Index index = 0; index < std::ssize(sides); ++index) {
