@@ -34,8 +34,11 @@ class Level {
                 {"covers_half", outcomes.coverage("partial_spearman", 0.5)}};
       for (const auto& [word, count] : outcomes.words)
         line["words"][std::string(name_of(word))] = outcomes.share(count);
-      for (const auto& interval : outcomes.intervals)
-        line["coverage"][interval.first] = outcomes.coverage(interval.first);
+      for (const auto& [statistic, intervals] : outcomes.intervals) {
+        // A hyperparameter that moves nothing has an agreement in too few tables to count.
+        if (10 * intervals.size() >= tables_)
+          line["coverage"][statistic] = outcomes.coverage(statistic);
+      }
       if (part == "grids") line["paper"] = papers_rejections(scenario, tables_, kPermutations);
       if (!folder_.empty()) line["tables"] = save(scenario);
       fmt::print("{}\n", line.dump());

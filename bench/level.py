@@ -23,7 +23,7 @@ TABLES = {
     "search power": 200,
     "searches": 400,
     "single grids": 400,
-    "large searches": 15,
+    "large searches": 10,
 }
 
 

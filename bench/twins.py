@@ -10,6 +10,7 @@ HYPER = ["lr", "wd", "init_scale", "label_noise"]
 MEASURES = ["weight_norm", "distance", "output_spread"]
 
 
+@np.errstate(all="ignore")  # a few runs diverge, as in any search
 def train(settings, random, steps=120):
     """One ReLU network for each row, all at once, by gradient descent on its own 24 samples."""
     lr, wd, scale, noise = (settings[name].to_numpy("f4")[:, None, None] for name in HYPER)

@@ -41,10 +41,10 @@ TEST(EveryKindOfTable, GetsAnAnswerOrIsRefused) {
 
 TEST_F(Simulated, TheLevelHoldsUnderEveryKindOfConfounding) {
   for (const bool baselines : {false, true})
-    expect_level(confounded_grids(3, baselines), 300, 0.09);
+    expect_level(confounded_grids(3, baselines), 1000, 0.07);
 }
 
-TEST_F(Simulated, TheLevelHoldsInUntidyExports) { expect_level(untidy_exports(), 300, 0.09); }
+TEST_F(Simulated, TheLevelHoldsInUntidyExports) { expect_level(untidy_exports(), 1000, 0.07); }
 
 TEST_F(Simulated, TheLevelHoldsWithoutReplicates) {
   for (const bool baselines : {false, true}) {

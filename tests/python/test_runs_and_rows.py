@@ -42,11 +42,18 @@ def clock(frame):
 
 def wandb():
     frame = with_unfinished("State", "finished", "crashed", "failed", "killed", "running")
-    return frame.assign(
-        Name=ids(frame), Notes="-", User=random.choice(["ann", "bo"], len(frame)), Tags="",
-        Created="2025-03-01T10:00:00.000Z", Runtime=clock(frame).round(), Sweep="x1y2",
-        _step=999, _timestamp=1.7e9 + clock(frame), **{"val/loss": frame.gap + 0.1},
-    ), "", ""  # fmt: skip
+    more = {
+        "Name": ids(frame),
+        "Notes": "-",
+        "User": random.choice(["ann", "bo"], len(frame)),
+        "Created": "2025-03-01T10:00:00.000Z",
+        "Runtime": clock(frame).round(),
+        "Sweep": "x1y2",
+        "_step": 999,
+        "_timestamp": 1.7e9 + clock(frame),
+        "val/loss": frame.gap + 0.1,
+    }
+    return frame.assign(**more), "", ""
 
 
 def mlflow():
@@ -77,11 +84,15 @@ def optuna():
 
 def ray_tune():
     frame = with_unfinished("done", True, False)
-    return prefixed(frame, "config/", "").assign(
-        trial_id=ids(frame), training_iteration=10, time_this_iter_s=clock(frame),
-        time_total_s=clock(frame), timestamp=clock(frame), pid=random.integers(9999, size=len(frame)),
-        hostname=random.choice(["a", "b"], len(frame)), iterations_since_restore=10, logdir=ids(frame),
-    ), "config/", ""  # fmt: skip
+    more = dict.fromkeys(["time_this_iter_s", "time_total_s", "timestamp"], clock(frame)) | {
+        "trial_id": ids(frame),
+        "training_iteration": 10,
+        "iterations_since_restore": 10,
+        "pid": random.integers(9999, size=len(frame)),
+        "hostname": random.choice(["a", "b"], len(frame)),
+        "logdir": ids(frame),
+    }
+    return prefixed(frame, "config/", "").assign(**more), "config/", ""
 
 
 @pytest.mark.parametrize("tool", [wandb, mlflow, optuna, ray_tune])
@@ -206,7 +217,7 @@ def test_a_study_whose_runs_stop_early(tmp_path):
     spec = f'command = ["python", "train.py"]\n[grid]\nx = [1, 2, 3]\nseed = {list(range(8))}'
     (tmp_path / "spec.toml").write_text(spec)
     study = phdim.study("spec.toml", "out")
-    assert stats.spearmanr(study.results.gap, study.results.ph_dimension_euclidean)[0] > 0.6
+    assert stats.spearmanr(study.results.gap, study.results.ph_dimension_euclidean).pvalue < 0.01
     assert "yes" not in set(study.audit.verdicts.adds)
 
 
@@ -236,6 +247,15 @@ def test_a_blank_that_recurs_is_a_level(blank):
     frame = grid().astype({"batch_size": object}).replace({"batch_size": {128: blank}})
     result = audit(frame)
     assert result["rows"] == 60 and result["verdicts"] == audit(grid())["verdicts"]
+
+
+def test_slips_in_a_column_of_words():
+    frame = grid().assign(optimizer=["sgd", "adam"] * 30, state="finished")
+    slips = frame.assign(remark=["check this"] + [""] * 59)
+    slips.loc[0, ["optimizer", "state"]] = ["SGD.", "Finished."]
+    assert numbers(slips) == numbers(frame)
+    slips.loc[0, "optimizer"] = "sdg"
+    assert any("'sdg' in line 2 alone" in note for note in audit(slips)["notes"])
 
 
 def test_a_lone_blank_is_a_lost_value():

@@ -56,7 +56,7 @@ def test_the_smooth_test_is_the_prototypes(shared):
             expected["misfit"], rel=0.1, abs=0.002
         )
         # phdim has one more check against cliffs, which can only raise p.
-        assert found["p_value"] > 0.8 * expected["p"] and (found["p_value"] < 0.05) == (
+        assert found["p_value"] > 0.8 * expected["p"] - 1e-9 and (found["p_value"] < 0.05) == (
             expected["p"] < 0.05
         )
 

@@ -1,4 +1,4 @@
-// Other programs: trainers, gnuplot, Slurm. Arguments reach them as given, with no shell between.
+// Other programs: trainers, Python, Slurm. Arguments reach them as given, with no shell between.
 #pragma once
 
 #include <sys/types.h>

@@ -52,6 +52,9 @@ std::string note_text(const Note& note) {
       return fmt::format(
           "{} mixes numbers and text ({} has '{}'), so its levels are taken to have no order.",
           names, note.place, word);
+    case kLoneLevel:
+      return fmt::format("{} is '{}' in {} alone, which is taken as a level of its own.", names,
+                         word, note.place);
     case kReplicateLabels:
       return fmt::format("{} labels replicates, so it is not taken as a hyperparameter.", names);
     case kHeldOutColumns:

@@ -155,7 +155,7 @@ class GroupWriter {
       for (size_t level = 0; level < within.labels.size(); ++level)
         levels.push_back(
             {within.labels[level], test.statistic, test.show, within.group_name(level)});
-      if (Json sheet = add(test.statistic, levels); !sheet.is_null())
+      if (Json sheet = add(test.statistic + "-by-level", levels); !sheet.is_null())
         sheets.push_back({{"title", test.title}, {"sheet", std::move(sheet)}});
     }
     return sheets;

@@ -61,20 +61,19 @@ Verdict::Word word_of(Ranks ranks, Adds adds, bool reversed) {
   return kInconclusive;
 }
 
-// How many times the present evidence it takes until, four times in five, a correlation like this
-// one is significant or its interval fits within ±0.3, whichever comes first.
-double growth_to_tell(const Finding& rho, size_t tests) {
+double fisher(std::optional<double> rho) {
+  return std::atanh(std::clamp(rho.value_or(0), -0.99, 0.99));
+}
+
+// The standard error at which, four times in five, a correlation like this one is significant or
+// its interval fits within ±0.3, whichever comes first.
+double error_that_tells(const Finding& rho, size_t tests) {
   constexpr double kPowerQuantile = 0.84;
-  const auto fisher = [](std::optional<double> value) {
-    return std::atanh(std::clamp(value.value_or(0), -0.99, 0.99));
-  };
-  const double error = (fisher(rho.high) - fisher(rho.low)) / (2 * kNormalQuantile);
   const double z = std::abs(fisher(rho.value));
   const double threshold =
       quantile(boost::math::normal(), 1 - kSignificance / 2 / static_cast<double>(tests));
-  const double enough = std::max(z / (threshold + kPowerQuantile),
-                                 (std::atanh(kWeakLink) - z) / (kNormalQuantile + kPowerQuantile));
-  return std::pow(error / enough, 2);
+  return std::max(z / (threshold + kPowerQuantile),
+                  (std::atanh(kWeakLink) - z) / (kNormalQuantile + kPowerQuantile));
 }
 
 Advice advise(const Evidence& evidence, size_t tests, size_t permutations) {
@@ -84,17 +83,19 @@ Advice advise(const Evidence& evidence, size_t tests, size_t permutations) {
   if (evidence.design == Design::kPlaneWithoutReplicates) return {kReplicates};
   if (!link.rho.value) return {link.rho.remark == Remark::kTooFewRuns ? kReplicates : kNone};
   const auto runs = static_cast<double>(link.rho.n);
-  const double growth = growth_to_tell(link.rho, tests);
+  const double needed = 1 / std::pow(error_that_tells(link.rho, tests), 2);  // degrees of freedom
   if (evidence.design == Design::kSmoothFit) {
     if (link.misfit && link.misfit->value > kHopelessMisfit) return {kTooManyHyperparameters};
     // With enough runs for its noise, the fit's own error is what stands in the way.
-    return growth > 1 ? Advice{kRuns, static_cast<size_t>(std::ceil(runs * growth))}
-                      : Advice{kReplicates};
+    return needed > runs ? Advice{kRuns, static_cast<size_t>(std::ceil(needed))}
+                         : Advice{kReplicates};
   }
   const auto fewest = static_cast<size_t>(static_cast<double>(tests) / kSignificance);
   if (permutations + 1 < fewest && link.rho.significant()) return {kPermutations, fewest};
-  const double seeds = std::max(2.0, std::round(runs / static_cast<double>(evidence.cells)));
-  return {kSeeds, static_cast<size_t>(std::max(seeds + 1, 1 + std::ceil((seeds - 1) * growth)))};
+  // Each further seed adds a run to every cell, and takes one degree for its own effect.
+  const auto cells = static_cast<double>(evidence.cells);
+  const double seeds = 1 + std::ceil(needed / std::max(1.0, cells - 1));
+  return {kSeeds, static_cast<size_t>(std::max(seeds, std::round(runs / cells) + 1))};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 namespace phdim {
 
 Completion completion_of(std::string_view cell) {
+  if (cell.ends_with('.')) cell.remove_suffix(1);
   const ColumnName word(cell);  // which also reads TrialState.COMPLETE
   if (word.is(name_of(RunStatus::kOk)) ||
       word.is(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -38,8 +39,10 @@ bool is_blank(const Column& column, size_t row) {
 
 Factor Factor::of(const Column& column, std::span<const uint32_t> rows) {
   const auto is_number = [&](uint32_t row) { return std::isfinite(column.numbers[row]); };
-  const auto word_at = [&](uint32_t row) {  // Adam and adam are one level
-    return boost::to_lower_copy(column.text[row], std::locale::classic());
+  const auto word_at = [&](uint32_t row) {  // "Adam" and "adam." are one level
+    return boost::to_lower_copy(
+        boost::trim_right_copy_if(column.text[row], [](char letter) { return letter == '.'; }),
+        std::locale::classic());
   };
   // Each holds the first row of a level, and later its code.
   std::map<double, uint32_t> numbers;

@@ -25,6 +25,7 @@ struct Note {
     // Of the `word` at `place` in a column.
     kWordInMeasure,
     kWordInSetting,
+    kLoneLevel,
     // Of `count` values in a column.
     kDoubtfulValues,
     kMissingValues,

@@ -39,6 +39,8 @@ bool looks_like_a_setting(const Column& column, const Factor& factor, ColumnKind
   const auto numbers =
       std::ranges::count_if(column.numbers, [](double number) { return !std::isnan(number); });
   const bool is_text = !factor.is_ordered() && 2 * numbers <= std::ssize(column.numbers);
+  const auto blanks = factor.has_blank ? std::ranges::count(factor.codes, levels - 1) : 0;
+  if (runs - blanks < 2) return false;     // a remark on one run
   if (is_text) return 2 * levels <= runs;  // with more, it names the runs
   if (kind == ColumnKind::kSetting) return true;
   return factor.is_ordered() && levels <= kMostUnnamedLevels && 4 * levels <= runs &&

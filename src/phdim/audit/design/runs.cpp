@@ -87,12 +87,26 @@ void check_words_among_numbers(const Table& table, const Column& column, const R
       {.kind = Note::Kind::kWordInSetting, .columns = {column.name}, .word = word, .place = place});
 }
 
+// A word that stands once, where the others recur often, may be a slip of the pen.
+void note_lone_word(const Table& table, const Factor& factor, const Rows& rows, Notes& notes) {
+  constexpr size_t kRunsForEachLevel = 5;
+  if (factor.is_ordered() || kRunsForEachLevel * factor.labels.size() > rows.size()) return;
+  for (const Rows& level : Partition::by(factor.codes, first_rows(rows.size())).parts) {
+    if (level.size() > 1) continue;
+    notes.push_back({.kind = Note::Kind::kLoneLevel,
+                     .columns = {factor.name},
+                     .word = factor.labels[factor.codes[level.front()]],
+                     .place = table.place(rows[level.front()])});
+  }
+}
+
 void read_hyperparameters(Runs& runs, const Roles& roles, const Rows& rows,
                           const AuditOptions& options) {
   for (const Column* column : roles.hyper) {
     check_words_among_numbers(roles.table, *column, rows, runs.notes);
     const size_t place = runs.hyper.size();
     const size_t levels = runs.hyper.emplace_back(Factor::of(*column, rows)).labels.size();
+    note_lone_word(roles.table, runs.hyper.back(), rows, runs.notes);
     const bool asked_to_split =
         column == roles.by || (column == roles.within && !options.within.empty());
     if (asked_to_split && levels > limits::kGroups)
@@ -112,6 +126,7 @@ void read_conditions(Runs& runs, const Roles& roles, const Rows& rows) {
       Factor factor = Factor::of(*column, rows);
       if (factor.labels.size() < 2) continue;
       runs.notes.push_back({Note::Kind::kDifferentCondition, {factor.name}, factor.labels.size()});
+      note_lone_word(roles.table, factor, rows, runs.notes);
       runs.conditions.push_back(std::move(factor));
     }
   }

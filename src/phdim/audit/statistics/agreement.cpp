@@ -111,8 +111,10 @@ Findings agreements(const Sample& sample, double tau, double gap_error) {
     }
     const double share = std::min(1.0, tally.agreed / tally.weight);
     finding.value = share;
-    // As many independent pairs as would give that variance.
-    set_wilson_interval(finding, share, tally.weight * tally.weight / tally.variance);
+    // As many independent pairs as would give that variance, and fewer for unequal noise.
+    constexpr double kShareThatCounts = 0.85;
+    set_wilson_interval(finding, share,
+                        kShareThatCounts * tally.weight * tally.weight / tally.variance);
   }
   return findings;
 }
