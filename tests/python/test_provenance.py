@@ -63,7 +63,8 @@ def test_an_edit_stops_the_study_and_offers_two_ways_on(name):
 
 def test_the_files_that_a_script_uses_are_found():
     used = "a.py pkg/__init__.py pkg/b.py pkg/c.py pkg/sub/d.py lib/e.py f.py g.py x.yaml y.csv"
-    for name in [*used.split(), "pkg/other.py", "test.py", "log.txt", "best.pt", "noted.py"]:
+    used += " best.pt"  # It is written too, but no run changes it.
+    for name in [*used.split(), "pkg/other.py", "test.py", "log.txt", "noted.py"]:
         write(name)
     write("pkg/b.py", "from . import c\ndef f():\n    from .sub.d import *")
     write("run.sh", f'{sys.executable} -S train.py "$@"')
@@ -240,3 +241,34 @@ def test_a_kept_run_that_is_trained_for_a_new_measure_is_not_lost():
     assert study("--keep-old-runs", "--set=run.measures=magnitude")["trained"] == 4
     old = [json.loads(path.read_text()) for path in Path("out").glob("earlier-runs/*/runs/*.json")]
     assert [record["sign"] for record in old] == [1] * 4 and set(results().sign) == {-1}
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("k.json", "k = json.load(open('k.json')); open(folder / 'k.json', 'w')"),
+        (
+            "k.json",
+            "os.path.exists('k.json') or open('k.json', 'w'); k = json.load(open('k.json'))",
+        ),
+        ("sub/k.json", "k = json.load(open(os.path.join('sub', 'k.json')))"),
+        ("sub/k.json", "k = json.loads((Path('sub') / 'k.json').read_text())"),
+    ],
+)
+def test_a_config_that_is_also_copied_cached_or_joined(name, body):
+    script_study(f"from pathlib import Path; folder = Path(sys.argv[2]).parent\n{body}")
+    Path("sub").mkdir()
+    Path(name).write_text("1")
+    study()
+    assert study("--set=grid.seed=0,1,2")["trained"] == 2
+    Path(name).write_text("-5")
+    assert name in refusal("study", "spec.toml", "--out=out")
+
+
+def test_a_cache_and_a_checkpoint_that_the_trainer_makes_stop_nothing():
+    script_study(
+        "if not os.path.exists('cache.txt'): open('cache.txt', 'w').write('1')\n"
+        "open('cache.txt').read(); open('best.txt', 'w').write(str(time.time())); open('best.txt')"
+    )
+    for seeds, trained in [("0,1", 4), ("0,1,2", 2), ("0,1,2,3", 2), ("0,1,2,3", 0)]:
+        assert study("--jobs=1", f"--set=grid.seed={seeds}")["trained"] == trained

@@ -144,8 +144,44 @@ def test_a_setting_left_out_of_a_random_search():
 
 def test_measures_with_names_like_other_things_stay_measures():
     names = ["spectral_gap", "max_eig_val", "seed_variance", "stability_index", "params_norm"]
+    names += ["params.norm", "prediction/depth", "escape_time", "l2_path", "dev_from_init"]
     frame = grid().assign(**{name: random.random(60) for name in names})
     assert audit(frame)["measures"] == ["linked", "echo", "noise", *names]
+
+
+@pytest.mark.parametrize("seeds", ["recur", "differ"])
+def test_outcomes_are_no_settings(seeds):
+    frame = grid(seeds=10)
+    frame = frame if seeds == "recur" else frame.assign(seed=random.permutation(120))
+    outcomes = {
+        "train/learning_rate": frame.lr * random.random(120),
+        "lr-SGD": frame.lr * random.choice([0.1, 0.5], 120),
+        "best_epoch": random.choice([10, 20, 50], 120),
+        "spikes": frame.noise.round().clip(-2, 2) + 2,
+        "sparsity": (0.5 + frame.noise / 100).round(2),
+    }
+    result = audit(frame.assign(**outcomes))
+    assert result["hyper"] == HYPER and {"spikes", "sparsity"} < set(result["measures"])
+
+
+def test_epochs_before_an_early_stop_and_other_names_of_baselines():
+    frame = grid().assign(epochs=random.integers(10, 30, 60))
+    for name in ("avg_train_loss", "train_loss_step", "tr_loss", "train/nll", "loss"):
+        result = audit(frame.assign(**{name: random.random(60)}), permutations=9)
+        assert (result["hyper"], result["baselines"]) == (HYPER, [name, "epochs"])
+
+
+def test_a_gap_that_changes_sign_is_noted():
+    frame = grid().rename(columns={"gap": "val_loss"}).assign(train_loss=7)
+    found = phdim.audit(frame, ["train_loss", "val_loss"], HYPER, permutations=9)
+    assert "has the other sign" in found.notes[0]
+
+
+def test_groups_show_their_direction():
+    frame = grid(rates=6, batches=(32, 64))
+    frame["echo"] *= np.where(frame.batch_size == 32, 1, -1)
+    text = repr(phdim.audit(frame, "gap", "lr", measures="echo", by="batch_size", permutations=9))
+    assert "echo (+)" in text and "echo (−)" in text
 
 
 def test_copies_count_once():

@@ -85,8 +85,10 @@ void Recorder::add_named(std::span<const NamedTensor> tensors, const MatrixView&
 
 void Recorder::require_same_counts(size_t parameters, size_t losses) const {
   if (parameters != facts_.parameters) {
-    refuse("step {}: found {} parameters, expected {} as at the earlier steps", added_ + 1,
-           parameters, facts_.parameters);
+    refuse(
+        "step {}: found {} parameters, expected {} as at the earlier steps; if layers are frozen "
+        "or unfrozen on the way, add the model's state_dict()",
+        added_ + 1, parameters, facts_.parameters);
   }
   if (losses != facts_.loss_samples) {
     refuse(

@@ -158,6 +158,7 @@ Figure figure_named(const Audit& audit, const std::string& kind, const std::stri
       {"cmi", [&] { return cmi_figure(own); }},
       {"nulls", [&] { return nulls_figure(own, series()); }}};
   std::vector<std::string> kinds;
+  kinds.reserve(makers.size());
   for (const auto& maker : makers) kinds.push_back(maker.first);
   MaybeFigure figure = makers[require_name(kind, kinds, "kind of figure")].second();
   if (!figure) refuse("this audit has nothing to show in a figure of the kind '{}'", kind);

@@ -99,7 +99,13 @@ Sheet AuditGroup::reasons() const {
 std::vector<std::string> AuditGroup::names_by_verdict(size_t first, size_t most) const {
   std::map<Verdict::Word, std::vector<std::string>> names;
   for (const Series* measure : std::span(contestants).subspan(first)) {
-    if (const Verdict* own = verdict(*measure)) names[own->verdict].push_back(measure->name);
+    const Verdict* own = verdict(*measure);
+    if (own == nullptr) continue;
+    // Groups may share a verdict, and yet run in opposite directions.
+    const Finding& tau = find(*measure, "configuration_kendall");
+    const bool shows_sign = !name.empty() && tau.lies_beyond(0);
+    const char* sign = tau.value > 0 ? " (+)" : " (−)";
+    names[own->verdict].push_back(measure->name + (shows_sign ? sign : ""));
   }
   std::vector<std::string> lines;
   lines.reserve(names.size());
@@ -124,7 +130,11 @@ std::string AuditGroup::head_to_head() const {
       ++worse;
     }
   }
-  if (compared == 0) return "";
+  // Where nothing ranks, the best of the measures is no rival worth naming.
+  const bool was_chosen = !audit.runs.versus.empty() || audit.runs.is_baseline(rival());
+  if (compared == 0 ||
+      !(was_chosen || audit.find(rival(), "configuration_kendall", name).lies_beyond(0)))
+    return "";
   const std::string other = (audit.runs.is_baseline(rival()) ? "the baseline " : "") + rival();
   std::string text = better.empty() ? fmt::format("No measure ranks clearly better than {}", other)
                                     : fmt::format("Clearly better at ranking than {}: {}", other,

@@ -35,6 +35,11 @@ std::string note_text(const Note& note) {
                          names);
     case kPercentages:
       return fmt::format("{} holds percentages, and was divided by 100.", names);
+    case kGapChangesSign:
+      return fmt::format(
+          "The difference of {} has the other sign in {}. The gap is its size; for a signed gap, "
+          "name one column.",
+          fmt::join(note.columns, " and "), rows);
     case kDifferentCondition:
       return fmt::format("Runs that differ in {} are not taken as replicates of each other.",
                          names);

@@ -119,6 +119,9 @@ std::string audit_text(const Audit& audit) {
       wrapped(fmt::format("τ: does it rank configurations by their gap? Partial ρ: does it add to "
                           "{}? In brackets, 95% intervals.",
                           list_text(fixed)));
+  if (audit.runs.baselines.empty() &&
+      std::ranges::count(audit.verdicts, Adds::kYes, &Verdict::adds) > 0)
+    text += "No training loss was held fixed. If the table has one, name it as a baseline.\n";
   return text + first_notes_text(audit.runs);
 }
 

@@ -62,7 +62,8 @@ class Finder {
 
   Inputs inputs() {
     for (const auto& [path, guessed] : found_) {
-      if (guessed && written_.contains(path)) continue;
+      // One that is read too may be a cache, or a config that is copied to the run's folder.
+      if (guessed && written_.contains(path) && !read_.contains(path)) continue;
       const bool moves_along = is_within(path, folder_) || !absolute_.contains(path);
       const std::string name = moves_along ? path.lexically_relative(folder_) : path;
       inputs_.files.push_back({name, guessed});
@@ -168,6 +169,7 @@ class Finder {
     const bool extends_path = code.find("sys.path") != std::string_view::npos;
     for (const fs::path& base : {folder_, beside}) {
       for (const std::string& text : source.written) written_.insert(resolve(base / text));
+      for (const std::string& text : source.read) read_.insert(resolve(base / text));
       for (const std::string& text : source.texts) {
         add_word(text, base, true);
         const fs::path path = resolve(base / text);
@@ -196,6 +198,7 @@ class Finder {
   std::map<fs::path, bool> found_;  // whether each is only guessed
   std::set<fs::path> absolute_;     // named so, and thus in place if the spec's folder moves
   std::set<fs::path> written_;
+  std::set<fs::path> read_;
   std::deque<fs::path> unread_;
   Inputs inputs_;
 };

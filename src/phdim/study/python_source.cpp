@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cstdint>
+#include <deque>
 #include <span>
 
 namespace phdim {
@@ -107,6 +108,43 @@ bool is_written(std::string_view function, std::span<const Token> after) {
   return after.size() > 2 && (names_a_writer(after[2].text) || (after[2].is("open") && has_mode));
 }
 
+bool is_read(std::string_view function, std::span<const Token> after) {
+  const auto names_a_reader = [](std::string_view name) {
+    return name == "open" || name.starts_with("load") || name.starts_with("read");
+  };
+  return names_a_reader(function) ||
+         (function == "Path" && after.size() > 2 && names_a_reader(after[2].text));
+}
+
+// Makes one string of os.path.join("a", "b") and of Path("a") / "b", in place of the whole call.
+// `joined` keeps the new strings alive.
+void join_paths(Statement& tokens, std::deque<std::string>& joined) {
+  const auto is_text = [&](size_t index) {
+    return index < tokens.size() && tokens[index].kind == Token::Kind::kText;
+  };
+  const auto is = [&](size_t index, std::string_view word) {
+    return index < tokens.size() && tokens[index].is(word);
+  };
+  const auto merge = [&](size_t first, size_t last) {
+    tokens[first].text =
+        joined.emplace_back(std::string(tokens[first].text) + "/" + std::string(tokens[last].text));
+    tokens.erase(tokens.begin() + static_cast<ptrdiff_t>(first + 1),
+                 tokens.begin() + static_cast<ptrdiff_t>(last + 1));
+  };
+  for (size_t index = 0; index < tokens.size(); ++index) {
+    const bool opens_path =
+        (is(index, "join") || is(index, "Path")) && is(index + 1, "(") && is_text(index + 2);
+    while (opens_path && is(index + 3, ",") && is_text(index + 4)) merge(index + 2, index + 4);
+    const bool goes_on = is(index, "join") || (is(index + 4, "/") && is_text(index + 5));
+    if (opens_path && is(index + 3, ")") && goes_on) {
+      tokens[index] = tokens[index + 2];
+      tokens.erase(tokens.begin() + static_cast<ptrdiff_t>(index + 1),
+                   tokens.begin() + static_cast<ptrdiff_t>(index + 4));
+    }
+    while (is_text(index) && is(index + 1, "/") && is_text(index + 2)) merge(index, index + 2);
+  }
+}
+
 void add_texts(const Statement& tokens, PythonSource& source) {
   std::vector<std::string_view> functions;  // whose brackets are open
   for (size_t index = 0; index < tokens.size(); ++index) {
@@ -117,8 +155,10 @@ void add_texts(const Statement& tokens, PythonSource& source) {
     const std::string_view function = functions.empty() ? "" : functions.back();
     if (function == "import_module" || function == "__import__")
       source.modules.emplace_back(token.text);
-    const bool written = is_written(function, std::span(tokens).subspan(index + 1));
+    const auto after = std::span(tokens).subspan(index + 1);
+    const bool written = is_written(function, after);
     (written ? source.written : source.texts).emplace_back(token.text);
+    if (!written && is_read(function, after)) source.read.emplace_back(token.text);
   }
 }
 
@@ -127,7 +167,9 @@ void add_texts(const Statement& tokens, PythonSource& source) {
 PythonSource PythonSource::scan(std::string_view code) {
   PythonSource source;
   while (!code.empty()) {
-    const Statement tokens = take_statement(code);
+    Statement tokens = take_statement(code);
+    std::deque<std::string> joined;
+    join_paths(tokens, joined);
     add_imports(tokens, source.modules);
     add_texts(tokens, source);
   }

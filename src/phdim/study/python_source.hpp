@@ -13,6 +13,7 @@ struct PythonSource {
   std::vector<std::string> modules;
   std::vector<std::string> texts;    // its strings, any of which may name a file
   std::vector<std::string> written;  // those that it plainly writes to, as in open("log", "a")
+  std::vector<std::string> read;     // those of `texts` that it plainly opens or loads
 
   static PythonSource scan(std::string_view code);
 };

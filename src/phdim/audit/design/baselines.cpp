@@ -28,11 +28,15 @@ const Column* find_usable(const Roles& roles, const Rows& rows, const IsNamed& i
 }
 
 const Column* training_loss(const Roles& roles, const Rows& rows) {
-  const Column* named = find_usable(roles, rows, [](const ColumnName& name) {
-    return name.has("train training") && name.has("loss") &&
-           name.has_only("train training loss final last mean epoch");
-  });
-  if (named != nullptr) return named;
+  // The loss of a whole epoch comes before that of one batch, or the best so far.
+  for (const std::string_view words :
+       {"train training tr loss ce nll final last mean avg average epoch total",
+        "train training tr loss ce nll step batch running best min"}) {
+    const auto is_named = [&](const ColumnName& name) {
+      return name.has("train training tr") && name.has("loss ce nll") && name.has_only(words);
+    };
+    if (const Column* found = find_usable(roles, rows, is_named)) return found;
+  }
   return find_usable(roles, rows, [](const ColumnName& name) {
     return name.has_only("loss");
   });  // as Keras has it
@@ -41,7 +45,7 @@ const Column* training_loss(const Roles& roles, const Rows& rows) {
 const Column* training_length(const Roles& roles, const Rows& rows) {
   for (const std::string_view list :
        {"steps nsteps numsteps trainsteps totalsteps iterations", "globalstep trainingiteration",
-        "epoch epochstrained", "step"}) {
+        "epoch epochs epochstrained stoppedepoch", "step"}) {
     if (const Column* found =
             find_usable(roles, rows, [&](const ColumnName& name) { return name.is(list); }))
       return found;

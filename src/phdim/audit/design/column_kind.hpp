@@ -24,6 +24,9 @@ enum class ColumnKind : uint8_t {
 
 ColumnKind kind_of(const Column& column, const Table& table);
 
+// Whether a tracking tool has marked a column as a setting.
+bool has_settings_prefix(const Column& column, const Table& table);
+
 // Whether a name speaks of something that training produces, such as a loss or a norm.
 bool names_a_result(std::string_view name);
 

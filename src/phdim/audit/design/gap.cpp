@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "phdim/audit/design/column_name.hpp"
 #include "phdim/core/error.hpp"
@@ -58,6 +59,13 @@ std::vector<double> gaps_of(const Roles& roles, Notes& notes) {
     for (double& value : first_is_percent ? gaps : others) value /= 100;
     notes.push_back({Note::Kind::kPercentages, {first_is_percent ? first.name : second.name}});
   }
+  const auto count = [&](auto compare) {
+    return static_cast<size_t>(
+        std::transform_reduce(gaps.begin(), gaps.end(), others.begin(), 0, std::plus(), compare));
+  };
+  const size_t fewer = std::min(count(std::less()), count(std::greater()));
+  if (10 * fewer > gaps.size())
+    notes.push_back({Note::Kind::kGapChangesSign, names_of(roles.gap), fewer});
   std::ranges::transform(gaps, others, gaps.begin(), decimal_difference);
   return gaps;
 }

@@ -20,6 +20,7 @@ struct Note {
     // Of how `columns` were read.
     kSettingsHeldFixed,
     kPercentages,
+    kGapChangesSign,
     kDifferentCondition,
     kReplicateLabels,
     // Of the `word` at `place` in a column.
