@@ -86,10 +86,12 @@ int main(int argc, char** argv) {
                 {linked_grid(0.4, seeds, baselines)});
     level.run("search power", "200 × 6", baselines, confounded_searches(200, 6, baselines, 0.5));
     level.run("search power", "60 × 2", baselines, confounded_searches(60, 2, baselines, 0.5));
-    for (const auto& [runs, count] :
-         std::vector<std::pair<size_t, size_t>>{{60, 1}, {60, 2}, {60, 6}, {200, 2}, {200, 6}})
-      level.run("searches", fmt::format("{} × {}", runs, count), baselines,
-                confounded_searches(runs, count, baselines));
+    for (const size_t count : {1, 2, 6})
+      level.run("small searches", fmt::format("60 × {}", count), baselines,
+                confounded_searches(60, count, baselines));
+    for (const size_t count : {2, 6})
+      level.run("searches", fmt::format("200 × {}", count), baselines,
+                confounded_searches(200, count, baselines));
     for (const size_t count : {2, 6})
       level.run("large searches", fmt::format("1,000 × {}", count), baselines,
                 confounded_searches(1000, count, baselines));

@@ -21,8 +21,9 @@ TABLES = {
     "measures": 2000,
     "power": 2000,
     "search power": 200,
+    "small searches": 2000,
     "searches": 400,
-    "single grids": 400,
+    "single grids": 1000,
     "large searches": 10,
 }
 

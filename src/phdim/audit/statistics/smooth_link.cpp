@@ -144,7 +144,7 @@ Link test(const Spectrum& spectrum, const Split& gap, const Split& measure,
   const double z = (u * v).sum() / error;
   // The most that the fit's error can add to u · v, which it does if both smooth parts are one. In
   // a small table the fit underrates its own error, by about this much in simulation.
-  const double for_few_runs = 1 + std::pow(55 / static_cast<double>(u.size()), 2);
+  const double for_few_runs = 1 + std::pow(60 / static_cast<double>(u.size()), 2);
   const double bias =
       for_few_runs * std::sqrt(gap.signal * measure.signal) * (weights * spectrum.values).sum();
   const double size = std::sqrt(gap.variances.inverse().sum() * measure.variances.inverse().sum());
