@@ -45,6 +45,7 @@ struct ReportedAudit {
 };
 
 void bind_measures(nb::module_& module);
+void bind_models(nb::module_& module);
 void bind_audits(nb::module_& module);
 void bind_studies(nb::module_& module);
 

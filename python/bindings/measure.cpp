@@ -1,8 +1,7 @@
-#include <nanobind/ndarray.h>
-
 #include <mutex>
 
 #include "bindings.hpp"
+#include "matrix.hpp"
 #include "phdim/core/text.hpp"
 #include "phdim/io/recording_file.hpp"
 #include "phdim/measure/measures.hpp"
@@ -15,21 +14,6 @@ namespace phdim {
 namespace {
 
 namespace fs = std::filesystem;
-
-// An array and the name of its type: NumPy has no bfloat16, which therefore comes as 16-bit words.
-using Matrix = std::pair<nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>, std::string>;
-
-MatrixView view_of(const Matrix& matrix) {
-  static const Names names{"float16", "bfloat16", "float32", "float64", "int8",   "int16",
-                           "int32",   "int64",    "uint8",   "uint16",  "uint32", "uint64"};
-  const auto& [array, name] = matrix;
-  MatrixView view = MatrixView::row_major(
-      array.data(), static_cast<ElementType>(require_name(name, names, "element type")),
-      array.shape(0), array.shape(1));
-  view.row_stride = array.stride(0) * view.column_stride;
-  view.column_stride *= array.stride(1);
-  return view;
-}
 
 // A recorder, or a saved recording, that several Python threads may share.
 class Trajectory {

@@ -51,6 +51,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   const nanobind::exception<phdim::NotFinite> diverged(module, "Diverged", PyExc_ValueError);
   diverged.attr("__doc__") = "A weight or a loss given to a recorder is NaN or infinite.";
   phdim::bind_measures(module);
+  phdim::bind_models(module);
   phdim::bind_audits(module);
   phdim::bind_studies(module);
 }

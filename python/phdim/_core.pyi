@@ -23,6 +23,17 @@ def measure(
     threads: int,
 ) -> str: ...
 def measure_names() -> list[str]: ...
+def measure_model(
+    *,
+    layers: Sequence[tuple[str, Sequence[int], _Matrix, _Matrix | None]],
+    parameter_count: int,
+    notes: Sequence[str],
+    adapter: object,
+    names: Sequence[str],
+    seed: int,
+    by_layer: bool,
+    threads: int,
+) -> str: ...
 
 class Trajectory:
     @overload

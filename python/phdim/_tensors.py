@@ -29,7 +29,7 @@ def _fsdp_is_gathered(module: Any) -> bool:
     )
 
 
-def _whole(name: str, tensor: Any) -> Any:
+def whole_tensor(name: str, tensor: Any) -> Any:
     """The tensor with all its values. Gathering here would hang unless every rank called `add`."""
     if hasattr(tensor, "_fsdp_flattened") or hasattr(tensor, "local_shards"):
         raise ValueError(_SHARDED.format(name))
@@ -51,14 +51,14 @@ def _parameters_of(module: Any) -> Iterator[tuple[str, Any]]:
         elif gathered:  # FSDP could no longer free memory that NumPy has viewed
             yield name, tensor.detach().clone()
         else:
-            yield name, _whole(name, tensor)
+            yield name, whole_tensor(name, tensor)
 
 
 def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """Each tensor with its name. One that is known to be frozen comes as None, to save its copy."""
     prefix = name and f"{name}."
     if is_tensor(value):
-        yield name, None if value.is_quantized else _whole(name or "a tensor", value)
+        yield name, None if value.is_quantized else whole_tensor(name or "a tensor", value)
     elif value is None:
         raise ValueError("found None, expected a module, an array, or a list or dict of arrays")
     elif hasattr(value, "named_parameters"):

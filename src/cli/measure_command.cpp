@@ -13,6 +13,8 @@
 #include "phdim/measure/point_checks.hpp"
 #include "phdim/measure/recorder.hpp"
 #include "phdim/report/measure_output.hpp"
+#include "phdim/run/model_file.hpp"
+#include "phdim/run/result.hpp"
 
 namespace phdim {
 namespace {
@@ -21,6 +23,7 @@ namespace fs = std::filesystem;
 
 struct Arguments {
   fs::path input;
+  std::optional<fs::path> initial;
   std::optional<std::string> metric;
   std::vector<std::string> measures;
   MeasureOptions options;
@@ -87,22 +90,41 @@ Measurement measure_input(const Arguments& arguments, const Execution& execution
   });
 }
 
+void print_model(const Arguments& arguments, Console& console) {
+  if (arguments.metric || !console.report.page.empty())
+    refuse(
+        "{}: this is one model, which has no --metric or --report; for a trajectory, give the "
+        "folder of its checkpoints",
+        arguments.input.string());
+  const Weights weights = read_model_file(arguments.input, arguments.initial);
+  const ModelOptions options{.measures = arguments.measures, .layers = console.json};
+  const ModelReadings found = at_place(arguments.input.string() + " (one model)", [&] {
+    return measure_model(weights, nullptr, options, console.execution());
+  });
+  Json json{{"format", 1}};
+  json.update(model_columns(found));
+  console.print(json, model_text(weights, found));
+}
+
 }  // namespace
 
 void add_measure_command(CLI::App& app, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App* command = console.add_command(
-      app, "measure", "Measure the geometry of points or of a training trajectory");
+      app, "measure", "Measure points, a training trajectory, or the weights of one model");
   command
-      ->add_option("file", arguments->input,
-                   "One point a row as .npy or text, a saved recording, or a folder of checkpoints")
+      ->add_option(
+          "file", arguments->input,
+          "One point a row as .npy or text, a saved recording, a folder of checkpoints, or "
+          "one model as .safetensors")
       ->required();
+  command->add_option("--initial", arguments->initial, "That model before training");
   command->add_option(
       "--metric", arguments->metric,
       "euclidean (the default for points), manhattan, or precomputed for a distance matrix");
   command
       ->add_option("--measures", arguments->measures,
-                   fmt::format("Any of {}", fmt::join(measure_names(), ", ")))
+                   fmt::format("Any of {}; a model has its own", fmt::join(measure_names(), ", ")))
       ->delimiter(',')
       ->allow_extra_args(false);
   command->add_option("--alpha", arguments->options.alpha,
@@ -119,6 +141,9 @@ void add_measure_command(CLI::App& app, Console& console) {
   console.add_analysis_options(*command);
   command->callback([arguments, &console] {
     console.protect(arguments->input);
+    if (is_model_file(arguments->input)) return print_model(*arguments, console);
+    if (arguments->initial)
+      refuse("{}: --initial goes with one model as .safetensors", arguments->input.string());
     const Measurement result = measure_input(*arguments, console.execution());
     console.print(measurement_json(result), measurement_text(result));
     if (!console.report.page.empty())

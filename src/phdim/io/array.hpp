@@ -19,6 +19,10 @@ struct Array {
 
   // All values as one row, in the order in which they are stored.
   [[nodiscard]] MatrixView flat() const;
+  [[nodiscard]] std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(matrix.data),
+            matrix.rows * matrix.columns * element_size(matrix.type)};
+  }
 };
 
 }  // namespace phdim

@@ -101,12 +101,6 @@ std::string layout_of(const Tensors& tensors) {
   return layout;
 }
 
-std::string_view bytes_of(const Array& array) {
-  const MatrixView& matrix = array.matrix;
-  return {reinterpret_cast<const char*>(matrix.data),
-          matrix.rows * matrix.columns * element_size(matrix.type)};
-}
-
 // A file cannot say that two tensors are one, but only tied ones stay equal as they are trained.
 std::set<std::string> tied_copies(const Tensors& first, const Tensors& last) {
   std::set<std::pair<std::string_view, std::string_view>> seen;
@@ -115,13 +109,19 @@ std::set<std::string> tied_copies(const Tensors& first, const Tensors& last) {
     const auto earlier = first.find(name);
     // Biases that start at zero can stay equal too, as the two of a recurrent layer do.
     if (earlier == first.end() || array.shape.size() < 2) continue;
-    const std::pair ends(bytes_of(array), bytes_of(earlier->second));
+    const std::pair ends(array.bytes(), earlier->second.bytes());
     if (ends.first != ends.second && !seen.insert(ends).second) copies.insert(name);
   }
   return copies;
 }
 
 }  // namespace
+
+bool is_shard(const fs::path& file) {
+  const std::string name = file.filename();
+  std::smatch match;
+  return std::regex_search(name, match, shard_pattern()) && std::stoul(match.str(1)) > 1;
+}
 
 CheckpointFolder::CheckpointFolder(fs::path folder) : folder_(std::move(folder)) {
   at_place(folder_.string(), [&] {

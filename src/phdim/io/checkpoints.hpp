@@ -10,6 +10,9 @@
 
 namespace phdim {
 
+// Whether its name is that of one part of several, as model-00002-of-00003.safetensors is.
+bool is_shard(const std::filesystem::path& file);
+
 // A folder of checkpoints at even steps, one iterate each. A checkpoint is a .safetensors or .npy
 // file, the shards of one, or a subfolder that holds the model, as Hugging Face's Trainer writes
 // it.

@@ -114,6 +114,13 @@ bool is_recording_file(const std::filesystem::path& path) {
   return bytes.view.size() > 8 && bytes.view.substr(6, 3) == std::string_view("\0\0{", 3);
 }
 
+bool is_model_file(const std::filesystem::path& path) {
+  if (!is_recording_file(path)) return false;
+  const Bytes bytes = read_file(path);
+  return at_place(path.string(),
+                  [&] { return !parse_safetensors(bytes).metadata.contains(kMetadataKey); });
+}
+
 Recording open_recording(const std::filesystem::path& path) {
   const Bytes bytes = read_file(path);
   return at_place(path.string(), [&] { return parse_recording(bytes); });

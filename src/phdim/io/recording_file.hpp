@@ -12,5 +12,7 @@ Recording open_recording(const std::filesystem::path& path);
 
 // Whether a file begins as safetensors do, whatever its name.
 bool is_recording_file(const std::filesystem::path& path);
+// Whether it is a safetensors file that phdim did not record.
+bool is_model_file(const std::filesystem::path& path);
 
 }  // namespace phdim

@@ -17,14 +17,6 @@ bool holds_floats(const NamedTensor& tensor) {
   return size_of(tensor) > 0 && tensor.values.type <= ElementType::kFloat64;
 }
 
-// As PyTorch and Keras name them.
-bool is_running_statistic(std::string_view name) {
-  constexpr std::array<std::string_view, 5> kEndings{
-      "running_mean", "running_var", "num_batches_tracked", "moving_mean", "moving_variance"};
-  return std::ranges::any_of(kEndings,
-                             [&](std::string_view ending) { return name.ends_with(ending); });
-}
-
 // A mask of −∞ would be taken for divergence, and one of nearly that would swamp a sketch.
 bool is_infinite_mask(const NamedTensor& tensor) {
   constexpr float kBeyondAnyWeight = -1e8;

@@ -45,6 +45,18 @@ Sheet readings_sheet(const Readings& readings) {
   return sheet;
 }
 
+std::string readings_text(const std::string& title, const Readings& readings,
+                          const std::vector<std::string>& notes) {
+  const std::string table = readings_sheet(readings).text();
+  std::string text = title + table.substr(table.find('\n'));
+  for (const Reading& reading : readings) {
+    const std::string why = explanation(reading);
+    if (!why.empty()) text += wrapped(reading.name + ": " + why);
+  }
+  for (const std::string& note : notes) text += wrapped(note);
+  return text;
+}
+
 Figure fit_figure(const Reading& reading, const LogLogFit& fit) {
   return {"fit-" + reading.name,
           "The log-log fit of " + reading.name,
@@ -107,14 +119,12 @@ Json measurement_json(const Measurement& measurement) {
 }
 
 std::string measurement_text(const Measurement& measurement) {
-  const std::string table = readings_sheet(measurement.readings).text();
-  std::string text = describe_points(measurement) + table.substr(table.find('\n'));
-  for (const Reading& reading : measurement.readings) {
-    const std::string why = explanation(reading);
-    if (!why.empty()) text += wrapped(reading.name + ": " + why);
-  }
-  for (const std::string& note : all_notes(measurement)) text += wrapped(note);
-  return text;
+  return readings_text(describe_points(measurement), measurement.readings, all_notes(measurement));
+}
+
+std::string model_text(const Weights& weights, const ModelReadings& found) {
+  return readings_text("one model of " + count_of(weights.layers.size(), "layer"), found.readings,
+                       found.notes);
 }
 
 Page measurement_report(const Measurement& measurement, const std::string& subject) {

@@ -4,6 +4,7 @@
 #include "phdim/core/recording.hpp"
 #include "phdim/io/json.hpp"
 #include "phdim/measure/reading.hpp"
+#include "phdim/model/model_measures.hpp"
 #include "phdim/report/page.hpp"
 
 namespace phdim {
@@ -23,5 +24,7 @@ std::string reading_text(const Reading& reading);
 Json measurement_json(const Measurement& measurement);
 std::string measurement_text(const Measurement& measurement);
 Page measurement_report(const Measurement& measurement, const std::string& subject);
+
+std::string model_text(const Weights& weights, const ModelReadings& found);
 
 }  // namespace phdim

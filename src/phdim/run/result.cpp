@@ -1,5 +1,7 @@
 #include "phdim/run/result.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "phdim/io/recording_file.hpp"
@@ -8,7 +10,9 @@
 
 namespace phdim {
 
-Json measure_columns(const Readings& readings, const Recording& recording) {
+namespace {
+
+Json columns_of(const Readings& readings) {
   Json columns = Json::object();
   for (const Reading& reading : readings) {
     columns[reading.name] = or_null(reading.value);
@@ -17,6 +21,36 @@ Json measure_columns(const Readings& readings, const Recording& recording) {
     if (reading.status) columns[reading.name + "_status"] = status_name(*reading.status);
     if (!reading.reason.empty()) columns[reading.name + "_reason"] = reading.reason;
   }
+  return columns;
+}
+
+Json layer_json(const LayerReading& layer) {
+  Json json{{"name", layer.name},
+            {"shape", layer.shape},
+            {"frobenius_norm", layer.norms.frobenius},
+            {"spectral_norm", layer.norms.spectral},
+            {"effective_rank", layer.norms.effective_rank},
+            {"power_law_alpha", nullptr},
+            {"weighted_alpha", nullptr}};
+  if (const auto& tail = layer.tail)
+    json.update({{"power_law_alpha", tail->alpha}, {"weighted_alpha", tail->weighted_alpha}});
+  if (const auto& change = layer.change)
+    json.update(
+        {{"frobenius_distance", change->frobenius}, {"spectral_distance", change->spectral}});
+  return json;
+}
+
+}  // namespace
+
+Json model_columns(const ModelReadings& found) {
+  Json columns = columns_of(found.readings);
+  if (!found.notes.empty()) columns["model_note"] = fmt::to_string(fmt::join(found.notes, " "));
+  for (const LayerReading& layer : found.layers) columns["layers"].push_back(layer_json(layer));
+  return columns;
+}
+
+Json measure_columns(const Readings& readings, const Recording& recording) {
+  Json columns = columns_of(readings);
   columns["sketched"] = recording.sketched();
   columns["loss_subset"] = recording.loss_columns < recording.loss_samples;
   if (const std::string note = recording_note(recording); !note.empty())

@@ -6,6 +6,7 @@
 
 #include "phdim/core/execution.hpp"
 #include "phdim/core/recording.hpp"
+#include "phdim/model/model_measures.hpp"
 #include "phdim/run/settings.hpp"
 
 namespace phdim {
@@ -14,6 +15,9 @@ namespace phdim {
 // NAME_reason. `sketched` and `loss_subset` say whether the recording fitted its memory budget,
 // and `recording_note` what it left out, if anything.
 Json measure_columns(const Readings& readings, const Recording& recording);
+
+// The same for a model, with `model_note` and `layers` if there are any.
+Json model_columns(const ModelReadings& found);
 
 // A file that a worker leaves beside its result, such as result.weights.safetensors.
 std::filesystem::path beside_result(const std::filesystem::path& result, std::string_view kind);

@@ -1,0 +1,23 @@
+// Random directions in the space of the weights, and what a shift along one does to a batch.
+#pragma once
+
+#include "phdim/model/examination.hpp"
+
+namespace phdim {
+
+// Independent values, which depend on the stream and not on the threads.
+Eigen::ArrayXf standard_normals(Eigen::Index size, Random stream, const Execution& execution);
+Eigen::ArrayXf random_signs(Eigen::Index size, Random stream);
+
+// The batch of each draw of noise: all batches in turn, and each as often as the others. Fresh
+// noise for every small batch gives many draws for the price of a few passes.
+std::vector<Batch> batches_of_draws(Examination& examination, size_t samples);
+
+struct Score {
+  double loss = 0;
+  double error = 0;  // the share of samples that is misclassified
+};
+
+Score score_of(Model& model, Batch batch, Model::View shift = {});
+
+}  // namespace phdim

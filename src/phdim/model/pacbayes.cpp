@@ -1,0 +1,141 @@
+#include "phdim/model/pacbayes.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "phdim/model/noise.hpp"
+#include "phdim/model/of_outputs.hpp"
+
+namespace phdim {
+namespace {
+
+constexpr double kCost = 0.1;  // of accuracy, or in a regression of loss
+
+// Turns standard normal values into noise of size σ.
+using Scale = std::function<void(Eigen::ArrayXf& noise, float sigma)>;
+
+struct Trial {
+  double log_sigma = 0;
+  Estimate cost;
+
+  // A network that overflows has a cost of NaN.
+  [[nodiscard]] bool is_too_much() const { return !(cost.value < kCost); }
+};
+
+// The same draws serve at every σ, so that the cost is nearly a smooth function of it.
+class NoisyModel {
+ public:
+  NoisyModel(Examination& examination, Scale scale)
+      : examination_(examination),
+        scale_(std::move(scale)),
+        draws_(batches_of_draws(examination, 64)),
+        classifies_(examination.model().classifies()) {
+    for (const Batch batch : draws_) {
+      if (!without_noise_.contains(batch.first)) without_noise_[batch.first] = badness(batch, {});
+    }
+  }
+
+  Trial at(double log_sigma) {
+    Eigen::ArrayXd costs(draws_.size());
+    Eigen::ArrayXd samples(draws_.size());
+    const std::string stage = fmt::format("noise of size {:.2g}", std::exp(log_sigma));
+    parallel_for(draws_.size(), examination_.in_turn, stage, [&](size_t draw) {
+      const Batch batch = draws_[draw];
+      Eigen::ArrayXf noise =
+          standard_normals(examination_.trainable().size(),
+                           examination_.stream("pacbayes").split(draw), examination_.execution);
+      scale_(noise, static_cast<float>(std::exp(log_sigma)));
+      costs[draw] = badness(batch, as_view(noise)) - without_noise_[batch.first];
+      samples[draw] = static_cast<double>(batch.samples);
+    });
+    return {log_sigma, mean_of_draws(costs, samples)};
+  }
+
+ private:
+  double badness(Batch batch, Model::View shift) {
+    const Score score = score_of(examination_.model(), batch, shift);
+    return classifies_ ? score.error : score.loss;
+  }
+
+  Examination& examination_;
+  Scale scale_;
+  std::vector<Batch> draws_;
+  bool classifies_;
+  std::map<size_t, double> without_noise_;  // by a batch's first example
+};
+
+// Two trials a factor of 4 apart, of which the first costs too little and the second too much.
+std::pair<Trial, Trial> bracket(NoisyModel& noisy, double guess) {
+  constexpr int kMostSteps = 8;
+  Trial last = noisy.at(std::log(guess));
+  const bool descends = last.is_too_much();
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Trial next = noisy.at(last.log_sigma + std::log(descends ? 0.25 : 4));
+    if (next.is_too_much() != descends)
+      return descends ? std::pair(next, last) : std::pair(last, next);
+    last = next;
+  }
+  throw NotApplicable(descends ? "even the least noise costs 0.1 of accuracy or loss"
+                               : "no noise costs 0.1 of accuracy or loss; is the model trained?");
+}
+
+// log σ. Its error is that of the cost, over the cost's slope.
+Estimate search(Examination& examination, double guess, Scale scale) {
+  constexpr int kHalvings = 3;  // to a factor of 1.19, over which the cost is straight enough
+  NoisyModel noisy(examination, std::move(scale));
+  auto [low, high] = bracket(noisy, guess);
+  for (int halving = 0; halving < kHalvings; ++halving) {
+    const Trial middle = noisy.at((low.log_sigma + high.log_sigma) / 2);
+    Trial& replaced = middle.is_too_much() ? high : low;
+    replaced = middle;
+  }
+  const double slope = (high.cost.value - low.cost.value) / (high.log_sigma - low.log_sigma);
+  const double error = (low.cost.std_error.value_or(0) + high.cost.std_error.value_or(0)) / 2;
+  return {low.log_sigma + (kCost - low.cost.value) / slope, error / slope};
+}
+
+Estimate log_plain_sigma(Examination& examination) {
+  const auto weights = examination.trainable();
+  const double typical = std::sqrt(dot(weights, weights) / static_cast<double>(weights.size()));
+  return search(examination, typical / 2,
+                [](Eigen::ArrayXf& noise, float sigma) { noise *= sigma; });
+}
+
+Estimate flatness(const Estimate& log_sigma) {
+  const double value = std::exp(-2 * log_sigma.value);
+  return {value, 2 * value * log_sigma.std_error.value_or(0)};
+}
+
+Estimate bound(Examination& examination, double squared_norm) {
+  const Estimate& log_sigma = examination.once(log_plain_sigma);
+  const double divergence = squared_norm * flatness(log_sigma).value / 4;
+  return {divergence + std::log(training_samples(examination)) - log_sigma.value + 10,
+          (2 * divergence + 1) * log_sigma.std_error.value_or(0)};
+}
+
+}  // namespace
+
+Estimate pacbayes_flatness(Examination& examination) {
+  return flatness(examination.once(log_plain_sigma));
+}
+
+Estimate pacbayes_orig(Examination& examination) {
+  return bound(examination, dot(examination.trainable(), examination.trainable()));
+}
+
+Estimate pacbayes_init(Examination& examination) {
+  const Eigen::ArrayXf change =
+      examination.trainable() - as_array(examination.model().initial_trainable());
+  return bound(examination, dot(change, change));
+}
+
+Estimate pacbayes_magnitude_flatness(Examination& examination) {
+  constexpr float kLeastVariance = 1e-6F;
+  const auto weights = examination.trainable();
+  return flatness(search(examination, 0.5, [&](Eigen::ArrayXf& noise, float sigma) {
+    noise *= ((sigma * weights).square() + kLeastVariance).sqrt();
+  }));
+}
+
+}  // namespace phdim
