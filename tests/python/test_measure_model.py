@@ -102,6 +102,64 @@ def test_a_scale_that_batch_norm_undoes_moves_no_norm():
     assert "could not be folded" in phdim.measure_model(before_its_layer)["model_note"]
 
 
+def test_running_statistics_are_no_distance():
+    model, _, _ = small()
+    initial = copy.deepcopy(model)
+    initial[1].reset_running_stats()
+    with torch.no_grad():
+        initial[4].weight[0, 0] += 2
+    assert phdim.measure_model(model, initial=initial)["distance_from_init"] == pytest.approx(2)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_computed_weights_count_as_the_layer_uses_them():
+    from torch.nn.utils import parametrizations, prune
+
+    for change in (
+        parametrizations.weight_norm,
+        parametrizations.spectral_norm,
+        nn.utils.weight_norm,
+        nn.utils.spectral_norm,
+        lambda layer: prune.l1_unstructured(layer, "weight", 0.5),
+    ):
+        layer, plain, data = (
+            change(nn.Linear(5, 3)),
+            nn.Linear(5, 3),
+            (torch.randn(9, 5), torch.randn(9, 3)),
+        )
+        layer(data[0])
+        outputs = layer.eval()(data[0])
+        plain.load_state_dict({"weight": layer.weight, "bias": layer.bias})
+        names = ["stable_rank_sum", "log_spectral_product", "log_path_norm"]
+        found = phdim.measure_model(layer, data, measures=names)
+        assert found == pytest.approx(phdim.measure_model(plain, data, measures=names), abs=1e-6)
+        assert torch.equal(layer(data[0]), outputs)
+
+
+def test_a_loss_keeps_its_padding_and_its_class_weights():
+    model, inputs, classes = nn.Linear(3, 4), torch.randn(40, 3), torch.randint(4, (40,))
+    loss = nn.CrossEntropyLoss(torch.full((4,), 10.0), ignore_index=0)
+    names = ["fisher_rao_norm", "calibration_error", "gradient_noise"]
+    expected = phdim.measure_model(
+        model, (inputs[classes > 0], classes[classes > 0]), measures=names
+    )
+    found = phdim.measure_model(model, (inputs, classes), loss=loss, measures=names)
+    assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_forward_pass_may_squeeze_cast_and_work_in_place():
+    class Untidy(nn.Linear):
+        def forward(self, inputs):
+            inputs /= 2
+            return super().forward(inputs.float()).squeeze()
+
+    model, inputs = Untidy(3, 1), torch.randn(20, 3)
+    kept, names = inputs.clone(), ["gradient_noise", "input_margin", "log_path_norm"]
+    data = inputs, (inputs[:, 0] > 0).float()
+    found = phdim.measure_model(model, data, loss=nn.BCEWithLogitsLoss(), measures=names)
+    assert without_value(found) == {"log_path_norm"} and torch.equal(inputs, kept)
+
+
 def test_resnet18():
     import timm
 
@@ -219,6 +277,9 @@ def test_a_language_model_has_its_next_tokens_as_samples():
     )
     assert not without_value(found) and found["parameter_count"] == model.num_parameters()
     assert sum(layer["shape"] == [30, 16] for layer in found["layers"]) == 1
+    unpadded = {"input_ids": tokens, "labels": tokens}, (tokens, tokens)
+    first, second = (phdim.measure_model(model, own, measures=CHEAP) for own in unpadded)
+    assert first == second
     logits, counted = model(tokens, attention_mask=mask).logits[:, :-1], mask[:, 1:].bool()
     losses = nn.functional.cross_entropy(logits[counted], tokens[:, 1:][counted], reduction="none")
     assert found["fisher_rao_norm"] == pytest.approx(fisher_rao(model, losses), rel=1e-3)
@@ -259,7 +320,11 @@ def test_a_study_audits_the_measures_and_not_their_reasons():
 
 def test_bad_input_is_refused_with_its_cause():
     model, inputs, classes = small()
+    closure = nn.Sequential(model)
+    closure.forward = lambda inputs: model(inputs)
     for cause, arguments in {
+        "make that a method": (closure, (inputs, classes)),
+        "axis of the classes": (nn.Linear(4, 4), (torch.randn(3, 4, 4), torch.full((3, 4), 2))),
         "expected a torch.nn.Module": (model.state_dict(),),
         "one example a row": (model, (inputs, classes[1:])),
         "expected classes from 0 to 2": (model, (inputs, classes + 3)),

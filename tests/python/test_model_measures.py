@@ -218,6 +218,26 @@ def test_sharpness_follows_the_hessian_and_the_gradient():
     assert found["adaptive_sharpness_worst"] == pytest.approx(truth.item(), rel=1e-4)
 
 
+def test_worst_sharpness_compares_one_function_with_itself():
+    """PyTorch's encoder treats padded places differently when it needs no gradient."""
+
+    class Pooled(nn.TransformerEncoder):
+        def forward(self, inputs, padding):
+            return super().forward(inputs, src_key_padding_mask=padding).mean(1)
+
+    torch.manual_seed(0)
+    model = Pooled(nn.TransformerEncoderLayer(8, 2, 8, batch_first=True), 1).eval()
+    inputs, padding = torch.randn(16, 6, 8), (torch.arange(6) > 1).expand(16, 6)
+    outputs = model(inputs, padding)
+    classes = outputs.argmax(1)
+    functional.cross_entropy(outputs, classes).backward()
+    truth = 0.002 * sum((own.grad * own).abs().sum().item() for own in model.parameters())
+    found = phdim.measure_model(
+        model, (inputs, padding, classes), measures="adaptive_sharpness_worst"
+    )
+    assert found["adaptive_sharpness_worst"] == pytest.approx(truth, rel=0.05)
+
+
 def test_rescaling_a_relu_layer_moves_no_invariant_measure():
     model, data, _ = copy.deepcopy(trained())
     with torch.no_grad():

@@ -57,11 +57,14 @@ def measure_model(
         working = copies.working_copy(model)
         start = None if initial is None else copies.with_weights(working, initial)
         folded, notes = batch_norm.folded(working)
-        before = {} if start is None else dict(batch_norm.folded(start)[0].named_parameters())
+        before = {}
+        if start is not None:
+            before = dict(batch_norm.folded_like(start, working).named_parameters())
         with_data = None
         if data is not None:
             batches = examples.Batches(data)
-            with_data = adapter.Adapter(working, start, folded, batches, loss, samples, seed)
+            with copies.out_of_reach(model):
+                with_data = adapter.Adapter(working, start, folded, batches, loss, samples, seed)
         text = _core.measure_model(
             layers=[
                 (name, tensor.shape, points_of(tensor), points_of(before[name]) if before else None)

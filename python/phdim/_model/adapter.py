@@ -221,7 +221,8 @@ class Adapter:
         return _doubles(torch.cat(norms))
 
     def sum_over_paths(self) -> float:
-        return paths.sum_over_paths(self._folded, self._subset[0][self._input].shape)
+        shape = self._subset[0][self._input].shape
+        return paths.sum_over_paths(self._folded, shape)
 
 
 def _require_finite(losses: NDArray[np.float64]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import torch
 from torch import fx, nn
 
+from phdim._model.computed_weights import with_plain_weights
 from phdim._model.copies import sharing_copy
 
 _NORM = nn.modules.batchnorm._BatchNorm
@@ -71,7 +72,7 @@ def _fold(layer: Any, norm: Any) -> None:
 
 def folded(model: Any) -> tuple[Any, list[str]]:
     """The same function with as many norms folded as can be, and a note on the others."""
-    result = sharing_copy(model)
+    result = with_plain_weights(model)
     norms = {module: name for name, module in result.named_modules() if isinstance(module, _NORM)}
     for norm in norms:
         if norm.running_var is not None:
@@ -80,7 +81,7 @@ def folded(model: Any) -> tuple[Any, list[str]]:
         id(tensor) for _, tensor in result.named_parameters(remove_duplicate=False)
     )
     for layer, norm in dict.fromkeys(_pairs(result)):
-        is_own = owners[id(layer.weight)] == 1  # neither tied nor computed
+        is_own = owners[id(layer.weight)] == 1  # not tied
         if is_own and norm.running_var is not None and len(layer.weight) == norm.num_features:
             _fold(layer, norm)
             del norms[norm]
@@ -91,3 +92,12 @@ def folded(model: Any) -> tuple[Any, list[str]]:
         f"'{next(iter(norms.values()))}'. The norms of layers leave out their scale."
     )
     return result, [note]
+
+
+def folded_like(start: Any, trained: Any) -> Any:
+    """The initial layers on the trained norms' scales, since their own statistics are unset."""
+    result = sharing_copy(start)
+    for own, other in zip(result.modules(), trained.modules(), strict=True):
+        if isinstance(own, _NORM):
+            own.weight, own.running_var = other.weight, other.running_var
+    return folded(result)[0]

@@ -31,6 +31,22 @@ def own_random_state(seed: int) -> Iterator[None]:
         np.random.set_state(of_numpy)
 
 
+@contextlib.contextmanager
+def out_of_reach(model: Any) -> Iterator[None]:
+    """Refuses a call of the user's own modules. A copy of a closure still holds them."""
+    own = set(model.modules())
+
+    def refuse(module: Any, _: Any) -> None:
+        if module in own:
+            raise ValueError(
+                "the model cannot be copied, since a lambda or a nested function of it holds "
+                f"its {type(module).__name__}; make that a method"
+            )
+
+    with torch.nn.modules.module.register_module_forward_pre_hook(refuse):
+        yield
+
+
 def _unwrapped(model: Any) -> Any:
     if isinstance(model, torch.nn.DataParallel | torch.nn.parallel.DistributedDataParallel):
         return _unwrapped(model.module)
@@ -63,7 +79,14 @@ def working_copy(model: Any) -> Any:
             raise ValueError(f"'{name}' is {tensor.dtype} on {tensor.device}, expected real values")
         if not tensor.isfinite().all():
             raise Diverged(f"'{name}' holds NaN or infinity")
-    working = full_copy(model).eval()
+    working = full_copy(model)
+    working.eval()
+    for module in working.modules():
+        if isinstance(module, torch.nn.TransformerEncoder):
+            # With it, padded places come out as zeros, but only where no gradient is wanted.
+            module.use_nested_tensor = False
+        elif isinstance(module, torch.nn.Embedding | torch.nn.EmbeddingBag):
+            module.sparse = False
     sizes = {tensor.element_size() for tensor in working.parameters()}
     if not sizes:
         raise ValueError("the model has no parameters")

@@ -23,7 +23,11 @@ def _is_of_relus(model: Any, inputs: Any) -> bool:
 
 
 def sum_over_paths(folded: Any, shape: Any) -> float:
-    if not _is_of_relus(_in_float64(folded), torch.randn(2, *shape, dtype=torch.float64)):
+    try:
+        applies = _is_of_relus(_in_float64(folded), torch.randn(2, *shape, dtype=torch.float64))
+    except (RuntimeError, ValueError) as error:
+        raise NotImplementedError(f"the model must run in float64 on the CPU: {error}") from None
+    if not applies:
         raise NotImplementedError("it needs a network of linear layers, ReLUs and pooling")
     squared = _in_float64(folded)
     for tensor in squared.parameters():
