@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from phdim._core import Diverged
+from phdim._model import measure_model
 from phdim._recorder import Recording
 
 
@@ -17,6 +18,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+def _take_model_arguments(columns: dict[str, Any]) -> dict[str, Any]:
+    """These names are also common columns, such as model="resnet" or loss=0.1."""
+    if not hasattr(columns.get("model"), "named_parameters"):
+        return {}
+    names = ["model", "data", "initial", *(["loss"] if callable(columns.get("loss")) else [])]
+    return {name: columns.pop(name) for name in names if name in columns}
 
 
 class Run:
@@ -63,12 +72,18 @@ class Run:
             recorder: is measured as the spec's `measures` say, and stored as its `keep` says.
             measures: your own, which are audited too.
             status: ok, max_steps, diverged or failed.
-            columns: go into the table, and are not audited.
+            columns: go into the table, and are not audited. But if `model` is a torch.nn.Module,
+                it goes to `measure_model` with `data`, `initial` and a callable `loss`.
         """
+        cores = int(os.environ.get("PHDIM_CORES", 0))
+        has_finished = status in ("ok", "max_steps")
+        of_model = _take_model_arguments(columns)
+        known = (
+            measure_model(**of_model, threads=cores or None) if of_model and has_finished else {}
+        )
         recorded = {}
-        if recorder is not None and status in ("ok", "max_steps"):
+        if recorder is not None and has_finished:
             columns["recorded_iterates"] = len(recorder)
-            cores = int(os.environ.get("PHDIM_CORES", 0))
             settings = json.dumps(self.settings)
             recorded = json.loads(
                 recorder._trajectory.measure_and_keep(settings, self._result, cores)
@@ -77,6 +92,6 @@ class Run:
             "status": status,
             "gap": gap,
             **columns,
-            "measures": recorded | {**(measures or {})},
+            "measures": known | recorded | {**(measures or {})},
         }
         self._result.write_text(json.dumps(result, default=plain))

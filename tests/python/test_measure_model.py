@@ -308,12 +308,13 @@ def test_a_study_audits_the_measures_and_not_their_reasons():
         "import phdim, torch\n"
         "torch.manual_seed(x)\n"
         "model = torch.nn.Sequential(torch.nn.BatchNorm1d(3), torch.nn.Linear(3, 3))\n"
-        "phdim.Run().finish(x, measures=phdim.measure_model(model))\n"
+        "data = torch.randn(9, 3), torch.randn(9, 3)\n"
+        "phdim.Run().finish(x, model=model, data=data, loss=0.5)\n"
         "sys.exit()",
         grid="x = [1, 2, 3]",
     )
     study(f"--set=command={json.dumps([sys.executable, 'train.py'])}")
-    assert results().stable_rank_sum.nunique() == 3
+    assert results().hessian_trace.nunique() == 3 and set(results().loss) == {0.5}
     audited = json.loads(Path("out/audit.json").read_text())["measures"]
     assert "stable_rank_sum" in audited and not [name for name in audited if "_reason" in name]
 
