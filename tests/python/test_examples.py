@@ -37,7 +37,8 @@ def test_a_trainer_of_ones_own():
 @pytest.mark.large
 def test_a_frame():
     lines = run(sys.executable, EXAMPLES / "audit_frame.py").stdout.splitlines()
-    assert "predictive" in lines[3] and "predictive" in lines[4] and Path("report.html").exists()
+    assert lines[3].startswith("weights_per_sample") and lines[3].endswith("little  ranks")
+    assert "predictive" in lines[4] and Path("report.html").exists()
 
 
 @pytest.mark.large
