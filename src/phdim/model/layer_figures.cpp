@@ -12,7 +12,7 @@ namespace {
 
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-Matrix matrix_of(const Layer& layer, const MatrixView& values) {
+Matrix matrix_of(const WeightLayer& layer, const MatrixView& values) {
   Matrix matrix(values.rows, values.columns);
   for (size_t row = 0; row < values.rows; ++row)
     values.read(row, 0, std::span(matrix.row(row).data(), values.columns));
@@ -44,7 +44,7 @@ LayerNorms norms_of(const Matrix& matrix) {
 
 // As in WeightWatcher, a convolution is a matrix of outputs × inputs for each place in its kernel,
 // and their eigenvalues are pooled and halved.
-std::optional<LayerTail> tail_of(const Layer& layer) {
+std::optional<LayerTail> tail_of(const WeightLayer& layer) {
   const Matrix matrix = matrix_of(layer, layer.values);
   const auto inputs = static_cast<Eigen::Index>(layer.shape[1]);
   const Eigen::Index places = matrix.cols() / inputs;
@@ -63,7 +63,7 @@ std::optional<LayerTail> tail_of(const Layer& layer) {
 template <class Figure>
 auto of_each_layer(const Weights& weights, const Execution& execution, std::string_view stage,
                    const Figure& figure) {
-  std::vector<std::invoke_result_t<Figure, Layer>> figures(weights.layers.size());
+  std::vector<std::invoke_result_t<Figure, WeightLayer>> figures(weights.layers.size());
   parallel_for(figures.size(), execution, stage,
                [&](size_t index) { figures[index] = figure(weights.layers[index]); });
   return figures;
@@ -72,16 +72,18 @@ auto of_each_layer(const Weights& weights, const Execution& execution, std::stri
 }  // namespace
 
 std::vector<LayerNorms> layer_norms(const Weights& weights, const Execution& execution) {
-  return of_each_layer(weights, execution, "norms of layers",
-                       [](const Layer& layer) { return norms_of(matrix_of(layer, layer.values)); });
+  return of_each_layer(weights, execution, "norms of layers", [](const WeightLayer& layer) {
+    return norms_of(matrix_of(layer, layer.values));
+  });
 }
 
 std::vector<LayerNorms> norms_of_changes(const Weights& weights, const Execution& execution) {
-  return of_each_layer(weights, execution, "distances from the start", [](const Layer& layer) {
-    Matrix change = matrix_of(layer, layer.values);
-    change -= matrix_of(layer, layer.initial);
-    return norms_of(change);
-  });
+  return of_each_layer(weights, execution, "distances from the start",
+                       [](const WeightLayer& layer) {
+                         Matrix change = matrix_of(layer, layer.values);
+                         change -= matrix_of(layer, layer.initial);
+                         return norms_of(change);
+                       });
 }
 
 std::vector<std::optional<LayerTail>> layer_tails(const Weights& weights,

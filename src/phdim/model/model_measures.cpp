@@ -85,7 +85,7 @@ Reading read(const Measure& measure, Examination& examination) {
 
 std::vector<LayerReading> read_layers(Examination& examination) {
   std::vector<LayerReading> readings;
-  for (const Layer& layer : examination.weights.layers) {
+  for (const WeightLayer& layer : examination.weights.layers) {
     const size_t index = readings.size();
     readings.push_back({layer.name, layer.shape, examination.once(find_norms)[index],
                         examination.once(find_tails)[index]});

@@ -53,9 +53,9 @@ std::vector<Batch> batches_of_draws(Examination& examination, size_t samples) {
   return draws;
 }
 
-Score score_of(Model& model, Batch batch, Model::View shift) {
+BatchScore score_of(Model& model, Batch batch, Model::View shift) {
   const double share = 1 / static_cast<double>(batch.samples);
-  Score score;
+  BatchScore score;
   model.visit_outputs(batch, shift, [&](const Outputs& outputs) {
     for (const double loss : outputs.losses) score.loss += share * loss;
     for (size_t row = 0; row < outputs.classes.size(); ++row) {

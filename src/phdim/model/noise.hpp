@@ -13,11 +13,11 @@ Eigen::ArrayXf random_signs(Eigen::Index size, Random stream);
 // noise for every small batch gives many draws for the price of a few passes.
 std::vector<Batch> batches_of_draws(Examination& examination, size_t samples);
 
-struct Score {
+struct BatchScore {
   double loss = 0;
   double error = 0;  // the share of samples that is misclassified
 };
 
-Score score_of(Model& model, Batch batch, Model::View shift = {});
+BatchScore score_of(Model& model, Batch batch, Model::View shift = {});
 
 }  // namespace phdim

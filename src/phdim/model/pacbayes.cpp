@@ -54,7 +54,7 @@ class NoisyModel {
 
  private:
   double badness(Batch batch, Model::View shift) {
-    const Score score = score_of(examination_.model(), batch, shift);
+    const BatchScore score = score_of(examination_.model(), batch, shift);
     return classifies_ ? score.error : score.loss;
   }
 

@@ -9,7 +9,7 @@
 namespace phdim {
 
 // A parameter of two axes or more: outputs, inputs, and then a convolution's kernel.
-struct Layer {
+struct WeightLayer {
   std::string name;
   std::vector<size_t> shape;
   MatrixView values;   // one row for each output
@@ -17,7 +17,7 @@ struct Layer {
 };
 
 struct Weights {
-  std::vector<Layer> layers;  // frozen ones too, tied ones once, with batch norm folded in
+  std::vector<WeightLayer> layers;  // frozen ones too, tied ones once, with batch norm folded in
   size_t parameter_count = 0;
   std::vector<std::string> notes;  // on what was left out or could not be folded
 };

@@ -37,7 +37,7 @@ bool is_mask(const MatrixView& values) {
 
 void add_initial(Weights& weights, const fs::path& path) {
   const std::map<std::string, Array> tensors = tensors_of(path);
-  for (Layer& layer : weights.layers) {
+  for (WeightLayer& layer : weights.layers) {
     const auto found = tensors.find(layer.name);
     if (found == tensors.end() || found->second.shape != layer.shape)
       refuse("{}: it has no '{}' of the shape ({})", path.string(), printable(layer.name),
