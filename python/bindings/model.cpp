@@ -2,7 +2,8 @@
 
 #include "bindings.hpp"
 #include "matrix.hpp"
-#include "phdim/model/model_measures.hpp"
+#include "phdim/measure/model_measures.hpp"
+#include "phdim/model/subset.hpp"
 #include "phdim/run/result.hpp"
 
 namespace phdim {
@@ -120,6 +121,10 @@ void bind_models(nb::module_& module) {
   module.def("measure_model", measure, nb::arg("layers"), nb::arg("parameter_count"),
              nb::arg("notes"), nb::arg("adapter").none(), nb::arg("names"), nb::arg("seed"),
              nb::arg("by_layer"), nb::arg("threads"));
+  module.def("model_measures_of", [](const std::string& settings) {
+    return readout_settings(parse_json(settings)).model_measures();
+  });
+  module.def("example_lots", example_lots, nb::arg("seed"), nb::arg("first"), nb::arg("count"));
 }
 
 }  // namespace phdim

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from phdim._core import Diverged
+from phdim._core import Diverged, model_measures_of
 from phdim._model import measure_model
 from phdim._recorder import Recording
 
@@ -73,18 +73,20 @@ class Run:
             measures: your own, which are audited too.
             status: ok, max_steps, diverged or failed.
             columns: go into the table, and are not audited. But if `model` is a torch.nn.Module,
-                it goes to `measure_model` with `data`, `initial` and a callable `loss`.
+                it goes to `measure_model` with `data`, `initial` and a callable `loss`, for the
+                measures of a model that the spec's `measures` name, or else for all.
         """
         cores = int(os.environ.get("PHDIM_CORES", 0))
         has_finished = status in ("ok", "max_steps")
         of_model = _take_model_arguments(columns)
-        known = (
-            measure_model(**of_model, threads=cores or None) if of_model and has_finished else {}
-        )
+        settings = json.dumps(self.settings)
+        known = {}
+        if of_model and has_finished:
+            names = model_measures_of(settings) or None
+            known = measure_model(**of_model, measures=names, threads=cores or None)
         recorded = {}
         if recorder is not None and has_finished:
             columns["recorded_iterates"] = len(recorder)
-            settings = json.dumps(self.settings)
             recorded = json.loads(
                 recorder._trajectory.measure_and_keep(settings, self._result, cores)
             )

@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <cmath>
 
 #include "commands.hpp"
@@ -23,6 +20,7 @@ namespace fs = std::filesystem;
 
 struct Arguments {
   fs::path input;
+  bool list = false;
   std::optional<fs::path> initial;
   std::optional<std::string> metric;
   std::vector<std::string> measures;
@@ -112,19 +110,16 @@ void add_measure_command(CLI::App& app, Console& console) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App* command = console.add_command(
       app, "measure", "Measure points, a training trajectory, or the weights of one model");
-  command
-      ->add_option(
-          "file", arguments->input,
-          "One point a row as .npy or text, a saved recording, a folder of checkpoints, or "
-          "one model as .safetensors")
-      ->required();
+  command->add_option(
+      "file", arguments->input,
+      "One point a row as .npy or text, a saved recording, a folder of checkpoints, or "
+      "one model as .safetensors");
+  command->add_flag("--list", arguments->list, "Name every measure, with its meaning");
   command->add_option("--initial", arguments->initial, "That model before training");
   command->add_option(
       "--metric", arguments->metric,
       "euclidean (the default for points), manhattan, or precomputed for a distance matrix");
-  command
-      ->add_option("--measures", arguments->measures,
-                   fmt::format("Any of {}; a model has its own", fmt::join(measure_names(), ", ")))
+  command->add_option("--measures", arguments->measures, "Names from --list, with commas")
       ->delimiter(',')
       ->allow_extra_args(false);
   command->add_option("--alpha", arguments->options.alpha,
@@ -140,6 +135,8 @@ void add_measure_command(CLI::App& app, Console& console) {
       ->check(CLI::Range(0.0, 1e18).description(""));
   console.add_analysis_options(*command);
   command->callback([arguments, &console] {
+    if (arguments->list) return console.print(measure_list_json(), measure_list_text());
+    if (arguments->input.empty()) refuse("name the file or folder to measure; see --help");
     console.protect(arguments->input);
     if (is_model_file(arguments->input)) return print_model(*arguments, console);
     if (arguments->initial)

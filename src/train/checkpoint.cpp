@@ -24,8 +24,8 @@ void from_json(const nlohmann::json& json, Convergence& progress) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingState, random_labels, true_labels)
 
 TrainingCheckpoint::TrainingCheckpoint(std::filesystem::path path, std::string identity,
-                                       Network& network)
-    : path_(std::move(path)), identity_(std::move(identity)), network_(network) {
+                                       Learner& learner)
+    : path_(std::move(path)), identity_(std::move(identity)), learner_(learner) {
   if (const char* seconds = std::getenv("PHDIM_CHECKPOINT_SECONDS"))
     interval_ = std::chrono::duration<double>(parse_number(seconds).value_or(interval_.count()));
 }
@@ -33,10 +33,10 @@ TrainingCheckpoint::TrainingCheckpoint(std::filesystem::path path, std::string i
 TrainingState TrainingCheckpoint::resume() {
   if (!std::filesystem::exists(path_)) return {};
   try {
-    const auto metadata = parse_safetensors(read_file(path_)).metadata;
-    if (metadata.at("identity") != identity_) return {};
-    TrainingState state = nlohmann::json::parse(metadata.at("state"));
-    network_.load(path_);
+    const Safetensors file = parse_safetensors(read_file(path_));
+    if (file.metadata.at("identity") != identity_) return {};
+    TrainingState state = nlohmann::json::parse(file.metadata.at("state"));
+    learner_.load(file);
     fmt::print(stderr, "going on from step {}\n",
                state.random_labels.steps + state.true_labels.steps);
     return state;
@@ -49,7 +49,10 @@ TrainingState TrainingCheckpoint::resume() {
 void TrainingCheckpoint::save_if_due(const TrainingState& state) {
   if (std::chrono::steady_clock::now() - saved_ < interval_) return;
   try {
-    network_.save(path_, {{"identity", identity_}, {"state", nlohmann::json(state).dump()}});
+    Safetensors file = learner_.contents();
+    file.metadata["identity"] = identity_;
+    file.metadata["state"] = nlohmann::json(state).dump();
+    write_safetensors(path_, file);
   } catch (const std::system_error& error) {  // a disk may be full only for a while
     fmt::print(stderr, "going on without a checkpoint: {}\n", error.what());
   }

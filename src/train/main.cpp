@@ -8,6 +8,7 @@
 #include "phdim/core/text.hpp"
 #include "phdim/io/file.hpp"
 #include "phdim/run/data_facts.hpp"
+#include "train/baselines.hpp"
 #include "train/device.hpp"
 #include "train/protocol.hpp"
 
@@ -29,6 +30,7 @@ int train_main(int argc, char** argv) {
   std::filesystem::path settings_path;
   std::filesystem::path result_path;
   std::filesystem::path data_dir;
+  std::filesystem::path record;
   std::string fingerprint;
   int cores = 0;
   bool check = false;
@@ -47,6 +49,8 @@ int train_main(int argc, char** argv) {
   app.add_option("--fingerprint", fingerprint,
                  "Refuse data of another fingerprint than --check gave")
       ->envname("PHDIM_DATA_FINGERPRINT");
+  app.add_option("--add-to", record,
+                 "Train nothing, and add measures of the model to this runs/<id>.json");
   app.add_flag("--check", check, "Only fetch and describe the data set");
   try {
     app.parse(argc, argv);
@@ -71,7 +75,9 @@ int train_main(int argc, char** argv) {
     // The run's id stands for the data that the study saw when it began.
     if (!fingerprint.empty() && dataset.fingerprint != fingerprint)
       throw std::runtime_error("the data changed after the study began; run the study again");
-    result.update(train_and_measure(settings, std::move(dataset), result_path, execution));
+    result.update(record.empty()
+                      ? train_and_measure(settings, std::move(dataset), result_path, execution)
+                      : add_baselines(record, RunSetup(settings, std::move(dataset)), execution));
   }
   write_file(result_path, json_text(result));
   return 0;

@@ -3,16 +3,13 @@
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/cross_entropy_loss.h>
-#include <ATen/ops/from_blob.h>
+#include <ATen/ops/dropout.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/mse_loss.h>
-#include <torch/csrc/autograd/autograd.h>
 
 #include <cmath>
 
-#include "phdim/core/error.hpp"
-#include "phdim/io/safetensors.hpp"
 #include "train/tensors.hpp"
 
 namespace phdim {
@@ -24,14 +21,14 @@ at::Tensor loss_of(const at::Tensor& outputs, const at::Tensor& targets,
                                      : at::cross_entropy_loss(outputs, targets, {}, reduction);
 }
 
-std::string tensor_name(size_t index) {
-  return fmt::format("layers.{}.{}", index / 2, index % 2 == 0 ? "weight" : "bias");
-}
-
 }  // namespace
 
 at::Tensor sample_losses(const at::Tensor& outputs, const at::Tensor& targets) {
   return loss_of(outputs, targets, at::Reduction::None);
+}
+
+at::Tensor mean_loss(const at::Tensor& outputs, const at::Tensor& targets) {
+  return loss_of(outputs, targets, at::Reduction::Mean);
 }
 
 Network::Network(Architecture architecture, Random stream, at::Device device)
@@ -43,28 +40,34 @@ Network::Network(Architecture architecture, Random stream, at::Device device)
       values.push_back(static_cast<float>((2 * stream.uniform() - 1) * bound));
   }
   flat_ = tensor_of(std::move(values)).to(device);
+  for (const at::Tensor& view : split(flat_)) tensors_.push_back(view.detach().requires_grad_());
+}
+
+Tensors Network::split(const at::Tensor& flat) const {
+  Tensors tensors;
   int64_t offset = 0;
-  const auto take = [&](size_t count) {
-    offset += dim(count);
-    return flat_.slice(0, offset - dim(count), offset);
-  };
   for (const Layer& layer : architecture_.layers) {
-    at::Tensor weights = take(layer.weights()).view({dim(layer.outputs), -1});
+    at::Tensor weights =
+        flat.narrow(0, offset, dim(layer.weights())).view({dim(layer.outputs), -1});
+    offset += dim(layer.weights());
     // Filters have their channels last, like the images, so that no step reorders them.
     if (layer.kernel > 0)
       weights = weights.view({-1, dim(layer.kernel), dim(layer.kernel), dim(layer.inputs)})
                     .permute({0, 3, 1, 2});
-    tensors_.push_back(weights.detach().requires_grad_());
-    tensors_.push_back(take(layer.outputs).detach().requires_grad_());
+    tensors.push_back(weights);
+    tensors.push_back(flat.narrow(0, offset, dim(layer.outputs)));
+    offset += dim(layer.outputs);
   }
+  return tensors;
 }
 
-at::Tensor Network::forward(at::Tensor inputs) const {
-  at::Tensor values = std::move(inputs);
+at::Tensor Network::forward(const at::Tensor& inputs, const Tensors& tensors,
+                            double dropout) const {
+  at::Tensor values = inputs;
   for (size_t index = 0; index < architecture_.layers.size(); ++index) {
     const Layer& layer = architecture_.layers[index];
-    const at::Tensor& weights = tensors_[2 * index];
-    const at::Tensor& biases = tensors_[2 * index + 1];
+    const at::Tensor& weights = tensors[2 * index];
+    const at::Tensor& biases = tensors[2 * index + 1];
     values = layer.kernel == 0
                  ? at::linear(values.flatten(1), weights, biases)
                  : at::conv2d(values, weights, biases, dim(layer.stride), dim(layer.padding));
@@ -73,38 +76,27 @@ at::Tensor Network::forward(at::Tensor inputs) const {
       values = at::max_pool2d(values, dim(layer.pool), dim(layer.pool_stride));
     if (index + 1 == architecture_.layers.size()) break;
     values.relu_();
+    if (dropout > 0) values = at::dropout(values, dropout, /*train=*/true);
   }
   return values;
 }
 
-void Network::step(const at::Tensor& inputs, const at::Tensor& targets, double learning_rate) {
-  const std::vector<at::Tensor> gradients =
-      torch::autograd::grad({loss_of(forward(inputs), targets, at::Reduction::Mean)}, tensors_);
-  const at::NoGradGuard no_gradients;
+std::string Network::tensor_name(size_t index) {
+  return fmt::format("layers.{}.{}", index / 2, index % 2 == 0 ? "weight" : "bias");
+}
+
+Safetensors Network::contents() const {
+  Safetensors file;
   for (size_t index = 0; index < tensors_.size(); ++index)
-    tensors_[index].add_(gradients[index], -learning_rate);
+    file.tensors[tensor_name(index)] = array_of(tensors_[index]);
+  return file;
 }
 
-void Network::save(const std::filesystem::path& path, const Metadata& metadata) const {
-  Safetensors file{.metadata = metadata};
-  for (size_t index = 0; index < tensors_.size(); ++index) {
-    const at::Tensor& tensor = tensors_[index];
-    file.tensors[tensor_name(index)] = {{tensor.sizes().begin(), tensor.sizes().end()},
-                                        row_of(tensor.detach().cpu().contiguous())};
-  }
-  write_safetensors(path, file);
-}
-
-void Network::load(const std::filesystem::path& path) {
-  const Safetensors file = parse_safetensors(read_file(path));
+void Network::load(const Safetensors& file) {
   const at::NoGradGuard no_gradients;
-  std::vector<at::Tensor> loaded;
-  for (size_t index = 0; index < tensors_.size(); ++index) {
-    const auto found = file.tensors.find(tensor_name(index));
-    if (found == file.tensors.end() || dim(found->second.flat().columns) != tensors_[index].numel())
-      refuse("{}: {} does not fit the model", path.string(), tensor_name(index));
-    loaded.push_back(tensor_of(found->second.flat().to_floats()).view(tensors_[index].sizes()));
-  }
+  Tensors loaded;
+  for (size_t index = 0; index < tensors_.size(); ++index)
+    loaded.push_back(tensor_like(tensors_[index], file, tensor_name(index)));
   for (size_t index = 0; index < tensors_.size(); ++index) tensors_[index].copy_(loaded[index]);
 }
 

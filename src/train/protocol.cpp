@@ -8,31 +8,13 @@
 
 #include "phdim/core/text.hpp"
 #include "phdim/run/result.hpp"
-#include "phdim/run/streams.hpp"
+#include "train/baselines.hpp"
 #include "train/checkpoint.hpp"
 #include "train/device.hpp"
 #include "train/trajectory.hpp"
 
 namespace phdim {
 namespace {
-
-// Gives a share of the samples another class, chosen at random.
-void add_label_noise(std::vector<float>& labels, double share, size_t classes, Random stream) {
-  for (const uint32_t sample :
-       stream.subset(labels.size(), std::llround(share * static_cast<double>(labels.size())))) {
-    labels[sample] = static_cast<float>(
-        (static_cast<size_t>(labels[sample]) + 1 + stream.below(classes - 1)) % classes);
-  }
-}
-
-SampleSet on_device(Split split, const DataShape& shape, bool as_images, at::Device device) {
-  const at::Tensor inputs = tensor_of(std::move(split.inputs));
-  return {
-      (as_images ? inputs.view({-1, dim(shape.height), dim(shape.width), dim(shape.channels)})
-                 : inputs.view({-1, dim(shape.inputs())}))
-          .to(device),
-      tensor_of(std::move(split.targets)).to(device, shape.classes > 0 ? at::kLong : at::kFloat)};
-}
 
 // Classification stops at 100% training accuracy, and regression once the training loss changes by
 // under 0.5% from one check to the next.
@@ -43,48 +25,43 @@ bool has_converged(const Score& score, double loss_before) {
 
 class Run {
  public:
-  Run(const Json& settings, Dataset dataset, std::filesystem::path result_path,
+  Run(const RunSetup& setup, std::string identity, std::filesystem::path result_path,
       const Execution& execution)
-      : settings_(RunSettings::from_json(settings)),
-        shape_(dataset.shape),
+      : setup_(setup),
+        settings_(setup.settings),
         result_path_(std::move(result_path)),
         execution_(execution),
-        stream_(run_stream(settings)),
-        device_(prepare_device(settings_)),
-        network_(Architecture::make(settings_, shape_), stream_.split("weights"), device_),
-        checkpoint_(beside_result(result_path_, "checkpoint"),
-                    without_readout(settings).dump() + dataset.fingerprint, network_) {
-    add_label_noise(dataset.train.targets, settings_.label_noise, shape_.classes,
-                    stream_.split("label noise"));
-    const bool as_images = !network_.architecture().fully_connected();
-    train_ = on_device(std::move(dataset.train), shape_, as_images, device_);
-    test_ = on_device(std::move(dataset.test), shape_, as_images, device_);
-  }
+        network_(setup.initial_network()),
+        learner_(network_, settings_),
+        checkpoint_(beside_result(result_path_, "checkpoint"), std::move(identity), learner_) {}
 
   Json carry_out() {
-    Sgd sgd(network_, train_, settings_, stream_.split("batches"));
+    Sgd sgd(learner_, setup_.train, settings_.batch_size, setup_.stream.split("batches"));
     timed("training", [&] { train(sgd); });
     std::optional<Recorder> recorder;
     if (status_ != RunStatus::kDiverged) timed("recording", [&] { recorder = record(sgd); });
     const std::optional<Json> scores = recorder ? score() : std::nullopt;
     if (recorder && scores) {
       result_.update(*scores);
-      network_.save(beside_result(result_path_, "weights"));
+      write_safetensors(beside_result(result_path_, "weights"), network_.contents());
       timed("measuring", [&] {
         result_["measures"] =
             measure_and_keep(recorder->recording(), settings_, result_path_, execution_);
       });
+      recorder.reset();
+      if (const auto history = learner_.history()) result_[kHistory] = nlohmann::json(*history);
+      if (!settings_.model_measures().empty())
+        timed("baselines", [&] { add_model_measures(result_, setup_, network_, execution_); });
     } else {
       status_ = RunStatus::kDiverged;
       result_.update(
           {{"gap", nullptr}, {"reason", "the weights or losses became infinite or NaN"}});
     }
     result_["status"] = name_of(status_);
-    result_["measures"]["lr_batch_ratio"] =
-        settings_.learning_rate / static_cast<double>(settings_.batch_size);
+    add_training_measures(result_, settings_);
     result_["seconds"] = seconds_;
     result_["versions"] = {{"torch", torch_version()},
-                           {"device", device_.str()},
+                           {"device", setup_.device.str()},
                            {"cudnn_deterministic", cudnn_is_deterministic()}};
     checkpoint_.remove();
     return result_;
@@ -103,10 +80,12 @@ class Run {
     const bool adversarial = settings_.init == "adversarial";
     if (adversarial) {  // Liu et al. 2020
       const at::Tensor shuffle =
-          indices_of(stream_.split("random labels").permutation(shape_.train)).to(device_);
-      Sgd random(network_, {train_.inputs, train_.targets.index_select(0, shuffle)}, settings_,
-                 stream_.split("random batches"));
+          indices_of(setup_.stream.split("random labels").permutation(setup_.shape.train))
+              .to(setup_.device);
+      Sgd random(learner_, {setup_.train.inputs, setup_.train.targets.index_select(0, shuffle)},
+                 settings_.batch_size, setup_.stream.split("random batches"));
       converge(random, state_.random_labels);
+      if (state_.true_labels.steps == 0) learner_.forget_momentum();
     }
     converge(sgd, state_.true_labels);
     status_ = state_.true_labels.status.value_or(RunStatus::kMaxSteps);
@@ -120,7 +99,7 @@ class Run {
   }
 
   void converge(Sgd& sgd, Convergence& progress) {
-    const size_t usual_interval = shape_.classes > 0 ? 10'000 : 2000;
+    const size_t usual_interval = setup_.shape.classes > 0 ? 10'000 : 2000;
     const size_t check_every = settings_.check_every > 0 ? settings_.check_every : usual_interval;
     Evaluator evaluator(network_, sgd.samples(), execution_);
     while (!progress.status && progress.steps < settings_.max_steps) {
@@ -142,13 +121,15 @@ class Run {
   }
 
   std::optional<Recorder> record(Sgd& sgd) {
-    const size_t losses = recorded_losses(settings_, shape_);
+    const size_t losses = recorded_losses(settings_, setup_.shape);
     const auto subset = [&] {
-      return train_.select(
-          indices_of(Random(0).split("loss samples").subset(shape_.train, losses)).to(device_));
+      return setup_.train.select(
+          indices_of(Random(0).split("loss samples").subset(setup_.shape.train, losses))
+              .to(setup_.device));
     };
-    Evaluator evaluator(network_, losses < shape_.train ? subset() : train_, execution_);
-    RecorderOptions options{settings_.iterates, settings_.memory_budget, shape_.train};
+    Evaluator evaluator(network_, losses < setup_.shape.train ? subset() : setup_.train,
+                        execution_);
+    RecorderOptions options{settings_.iterates, settings_.memory_budget, setup_.shape.train};
     options.vouches_for_steps = true;
     if (const char* room = std::getenv("PHDIM_TRAJECTORY_MEMORY"))
       options.resident_bytes = parse_bytes(room);
@@ -158,8 +139,9 @@ class Run {
     Recorder recorder(options, execution_);
     constexpr size_t kBlockValues = size_t{1} << 25;
     const size_t block =
-        device_.is_cpu() ? 1
-                         : divide_up(kBlockValues, network_.architecture().parameters() + losses);
+        setup_.device.is_cpu()
+            ? 1
+            : divide_up(kBlockValues, network_.architecture().parameters() + losses);
     if (!record_trajectory(network_, sgd, evaluator, state_.true_labels.steps, settings_.iterates,
                            block, recorder, execution_))
       return std::nullopt;
@@ -168,8 +150,8 @@ class Run {
 
   // None if a loss is not finite.
   std::optional<Json> score() {
-    const Score train = Evaluator(network_, train_, execution_).score();
-    const Score test = Evaluator(network_, test_, execution_).score();
+    const Score train = Evaluator(network_, setup_.train, execution_).score();
+    const Score test = Evaluator(network_, setup_.test, execution_).score();
     const double loss_gap = std::abs(train.loss - test.loss);
     if (!std::isfinite(loss_gap)) return std::nullopt;
     Json scores(
@@ -184,16 +166,13 @@ class Run {
     return scores;
   }
 
-  RunSettings settings_;
-  DataShape shape_;
+  const RunSetup& setup_;
+  const RunSettings& settings_;
   std::filesystem::path result_path_;
   const Execution& execution_;
-  Random stream_;
-  at::Device device_;
   Network network_;
+  Learner learner_;
   TrainingCheckpoint checkpoint_;
-  SampleSet train_;
-  SampleSet test_;
   TrainingState state_;
   RunStatus status_ = RunStatus::kOk;
   Json result_;
@@ -204,7 +183,9 @@ class Run {
 
 Json train_and_measure(const Json& settings, Dataset dataset,
                        const std::filesystem::path& result_path, const Execution& execution) {
-  return Run(settings, std::move(dataset), result_path, execution).carry_out();
+  std::string identity = without_readout(settings).dump() + dataset.fingerprint;
+  const RunSetup setup(settings, std::move(dataset));
+  return Run(setup, std::move(identity), result_path, execution).carry_out();
 }
 
 }  // namespace phdim

@@ -7,7 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "phdim/core/matrix.hpp"
+#include "phdim/core/error.hpp"
+#include "phdim/io/safetensors.hpp"
 
 namespace phdim {
 
@@ -29,6 +30,28 @@ inline MatrixView row_of(const at::Tensor& tensor) {
   return MatrixView::row_major(tensor.data_ptr<float>(), ElementType::kFloat32, 1,
                                static_cast<size_t>(tensor.numel()),
                                std::make_shared<at::Tensor>(tensor));
+}
+
+// A float32 tensor of any device and layout, with a row for each index of its first axis.
+inline MatrixView rows_of(const at::Tensor& tensor) {
+  const auto kept = std::make_shared<at::Tensor>(tensor.detach().cpu().contiguous());
+  const auto rows = static_cast<size_t>(tensor.size(0));
+  return MatrixView::row_major(kept->data_ptr<float>(), ElementType::kFloat32, rows,
+                               static_cast<size_t>(tensor.numel()) / rows, kept);
+}
+
+inline Array array_of(const at::Tensor& tensor) {
+  return {{tensor.sizes().begin(), tensor.sizes().end()},
+          row_of(tensor.detach().cpu().contiguous())};
+}
+
+// Refuses a file that lacks the tensor, or has it in another size.
+inline at::Tensor tensor_like(const at::Tensor& model, const Safetensors& file,
+                              const std::string& name) {
+  const auto found = file.tensors.find(name);
+  if (found == file.tensors.end() || dim(found->second.flat().columns) != model.numel())
+    refuse("{} does not fit the model", name);
+  return tensor_of(found->second.flat().to_floats()).view(model.sizes());
 }
 
 // Samples on the training device.

@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch.utils import data as loading
 
+from phdim._core import example_lots
+
 # Tensors with one example a row. The model's positional inputs are keyed by number, its keyword
 # inputs by name, and the targets by TARGETS.
 Batch = dict[int | str, Any]
@@ -90,10 +92,12 @@ class Batches:
 
     def subset(self, size: int, seed: int) -> list[Batch]:
         """Single examples in random order: those that draw the highest lots."""
-        lots = np.random.default_rng(seed)
+        seen = 0
         kept: list[tuple[float, Batch]] = []
         for batch in self:
-            for row, lot in enumerate(lots.random(len(batch[TARGETS])).tolist()):
+            lots = example_lots(seed, seen, len(batch[TARGETS]))
+            seen += len(lots)
+            for row, lot in enumerate(lots):
                 if len(kept) == size and lot < kept[0][0]:
                     continue
                 example = {key: tensor[row].to("cpu", copy=True) for key, tensor in batch.items()}

@@ -5,72 +5,91 @@
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/limits.hpp"
-#include "phdim/measure/lifetime_sum.hpp"
 #include "phdim/measure/loss_choice.hpp"
-#include "phdim/measure/magnitude.hpp"
-#include "phdim/measure/ph_dimension.hpp"
+#include "phdim/measure/measure_columns.hpp"
 #include "phdim/measure/point_checks.hpp"
 #include "phdim/measure/recording_doubts.hpp"
-#include "phdim/measure/step_size.hpp"
 
 namespace phdim {
 namespace {
 
-struct Measure {
-  std::string_view name;
-  Readings (*read)(Cloud&, const MeasureOptions&);  // may read several that share their work
-};
-
-constexpr std::array kMeasures{
-    Measure{"ph_dimension", read_ph_dimension}, Measure{"lifetime_sum", read_lifetime_sum},
-    Measure{"magnitude", read_magnitudes},      Measure{"positive_magnitude", read_magnitudes},
-    Measure{"step_size", read_step_size},
-};
-
-constexpr std::string_view kOfWeights = "_euclidean";
-constexpr std::string_view kOfLosses = "_loss";
-
-Readings read_all(Cloud& cloud, std::span<const std::string> names, const MeasureOptions& options) {
+// Reads the columns that are measures of points, each under its column's name.
+Readings read_all(Cloud& cloud, const MeasureColumns& columns, const MeasureOptions& options) {
   Readings known;
   Readings chosen;
-  for (const std::string& name : names) {
-    if (std::ranges::count(known, name, &Reading::name) == 0) {
-      std::ranges::move(std::ranges::find(kMeasures, name, &Measure::name)->read(cloud, options),
+  for (const MeasureColumn& column : columns) {
+    const Measure& measure = *column.measure;
+    if (!measure.is<Measure::OfPoints>()) continue;
+    if (std::ranges::count(known, measure.name, &Reading::name) == 0) {
+      std::ranges::move(std::get<Measure::OfPoints>(measure.read)(cloud, options),
                         std::back_inserter(known));
     }
-    Reading& reading = chosen.emplace_back(*std::ranges::find(known, name, &Reading::name));
+    Reading& reading = chosen.emplace_back(*std::ranges::find(known, measure.name, &Reading::name));
+    reading.name = column.name;
     if (reading.value && !std::isfinite(*reading.value))
-      reading = {name, std::nullopt, "it is too large for float64"};
+      reading = {column.name, std::nullopt, "it is too large for float64"};
   }
   return chosen;
 }
 
-std::vector<std::string> chosen_measures(std::span<const std::string> names) {
-  const std::vector<std::string> known = measure_names();
-  std::vector<std::string> chosen;
-  for (const std::string& name : names)
-    add_once(chosen, known[require_name(name, known, "measure")]);
-  if (chosen.empty()) chosen = {"lifetime_sum", "ph_dimension"};
+// Plain points have one column for a measure, under its own name.
+MeasureColumns point_columns(std::span<const std::string> names, bool of_trajectory) {
+  std::vector<std::string> known;
+  MeasureColumns offered;
+  for (const Measure& measure : all_measures()) {
+    const bool applies =
+        of_trajectory ? measure.is_of_trajectory() : measure.is<Measure::OfPoints>();
+    if (!applies) continue;
+    known.emplace_back(measure.name);
+    offered.push_back({known.back(), &measure});
+  }
+  MeasureColumns chosen;
+  const auto choose = [&](const MeasureColumn& column) {
+    if (std::ranges::count(chosen, column) == 0) chosen.push_back(column);
+  };
+  for (const std::string& name : names) choose(offered[require_name(name, known, "measure")]);
+  for (const MeasureColumn& column : offered) {
+    const Usual usual = column.measure->usual;
+    const bool is_given =
+        usual == Usual::kAlways ? of_trajectory : usual != Usual::kNever && names.empty();
+    if (is_given) choose(column);
+  }
   return chosen;
 }
 
-void append(Readings& readings, Readings more, std::string_view suffix,
-            const std::optional<Doubt>& doubt) {
+MeasureColumns recording_columns(std::span<const std::string> names) {
+  for (const MeasureColumn& column : columns_named(names)) {
+    if (column.measure->is_baseline())
+      refuse("{} is no measure of a trajectory; use measure_model, or a study", column.name);
+  }
+  MeasureColumns columns = run_columns(names, names.empty());
+  std::erase_if(columns, [](const auto& column) { return !column.measure->is_of_trajectory(); });
+  return columns;
+}
+
+void append_of_recording(Readings& readings, const MeasureColumns& columns,
+                         const Recording& recording) {
+  for (const MeasureColumn& column : columns) {
+    if (const auto* read = std::get_if<Measure::OfRecording>(&column.measure->read))
+      readings.push_back({column.name, (*read)(recording)});
+  }
+}
+
+void append(Readings& readings, Readings more, const std::optional<Doubt>& doubt) {
   for (Reading& reading : more) {
-    reading.name += suffix;
     if (doubt) reading.withhold(*doubt);
     readings.push_back(std::move(reading));
   }
 }
 
 // Reads the losses. If they are a weighted subset, each error grows by that of the choice.
-Readings read_losses(const Recording& recording, std::span<const std::string> names,
+Readings read_losses(const Recording& recording, const MeasureColumns& columns,
                      const MeasureOptions& options, const Execution& execution,
                      Recording* distances) {
   const auto read = [&](const MatrixView& losses, MatrixView* square) {
     Cloud cloud(losses, recording.holds_distances ? Metric::kPrecomputed : Metric::kManhattan,
                 execution, 1 / static_cast<double>(recording.loss_columns));
-    Readings readings = read_all(cloud, names, options);
+    Readings readings = read_all(cloud, columns, options);
     if (square != nullptr) *square = cloud.matrix().to_square();
     return readings;
   };
@@ -108,8 +127,9 @@ void MeasureOptions::validate() const {
 
 std::vector<std::string> measure_names() {
   std::vector<std::string> names;
-  names.reserve(kMeasures.size());
-  for (const Measure& measure : kMeasures) names.emplace_back(measure.name);
+  for (const Measure& measure : all_measures()) {
+    if (measure.is<Measure::OfPoints>()) names.emplace_back(measure.name);
+  }
   return names;
 }
 
@@ -117,30 +137,9 @@ Readings measure_points(const MatrixView& points, std::optional<Metric> metric,
                         std::span<const std::string> names, const MeasureOptions& options,
                         const Execution& execution) {
   options.validate();
-  const std::vector<std::string> chosen = chosen_measures(names);
+  const MeasureColumns columns = point_columns(names, false);
   Cloud cloud(points, checked_metric(points, metric), execution);
-  return read_all(cloud, chosen, options);
-}
-
-std::vector<std::string> trajectory_columns(std::span<const std::string> names) {
-  const std::vector<std::string> always{"weight_norm", "step_size", "lr_batch_ratio"};
-  std::vector<std::string> known = always;
-  std::vector<std::vector<std::string>> meanings(known.size());
-  for (const std::string& name : measure_names()) {
-    if (name == "step_size") continue;
-    const std::string of_weights = name + std::string(kOfWeights);
-    const std::string of_losses = name + std::string(kOfLosses);
-    known.insert(known.end(), {name, of_weights, of_losses});
-    meanings.insert(meanings.end(), {{of_weights, of_losses}, {of_weights}, {of_losses}});
-  }
-  std::vector<std::string> columns =
-      names.empty() ? meanings[always.size()] : std::vector<std::string>();
-  for (const std::string& name : names) {
-    for (const std::string& column : meanings[require_name(name, known, "measure")])
-      add_once(columns, column);
-  }
-  columns.insert(columns.end(), {"weight_norm", "step_size"});
-  return columns;
+  return read_all(cloud, columns, options);
 }
 
 Readings measure_recording(const Recording& recording, std::span<const std::string> names,
@@ -150,16 +149,14 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
   options.recorded = true;
   if (!options.scale && recording.train_samples > 0)
     options.scale = std::sqrt(recording.train_samples);
-  const std::vector<std::string> columns = trajectory_columns(names);
-  const auto with_suffix = [&](std::string_view suffix) {
-    std::vector<std::string> stems;
-    for (const std::string& column : columns) {
-      if (column.ends_with(suffix))
-        stems.push_back(column.substr(0, column.size() - suffix.size()));
-    }
-    return stems;
-  };
-  Readings readings{{"weight_norm", recording.weight_norm}};
+  const MeasureColumns columns = recording_columns(names);
+  MeasureColumns of_weights;
+  MeasureColumns of_losses;
+  for (const MeasureColumn& column : columns)
+    (column.of_losses ? of_losses : of_weights).push_back(column);
+
+  Readings readings;
+  append_of_recording(readings, columns, recording);
   if (distances != nullptr) {
     *distances = recording;
     distances->holds_distances = true;
@@ -168,21 +165,19 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
     Cloud weights(recording.weights,
                   recording.holds_distances ? Metric::kPrecomputed : Metric::kEuclidean, execution);
     const auto too_coarse = doubt_of_weights(recording, weights);
-    append(readings, read_all(weights, with_suffix(kOfWeights), options), kOfWeights, too_coarse);
-    append(readings, read_step_size(weights, options), "", too_coarse);
+    append(readings, read_all(weights, of_weights, options), too_coarse);
     if (distances != nullptr) distances->weights = weights.matrix().to_square();
   }
-  if (recording.losses.rows > 0 && (distances != nullptr || !with_suffix(kOfLosses).empty())) {
-    append(readings, read_losses(recording, with_suffix(kOfLosses), options, execution, distances),
-           kOfLosses, doubt_of_losses(recording));
+  if (recording.losses.rows > 0 && (distances != nullptr || !of_losses.empty())) {
+    append(readings, read_losses(recording, of_losses, options, execution, distances),
+           doubt_of_losses(recording));
   }
-  for (const std::string& column : columns) {
-    if (recording.losses.rows == 0 && column.ends_with(kOfLosses) &&
-        std::ranges::count(names, column) > 0)
-      readings.push_back({column, std::nullopt, "no losses were recorded"});
+  for (const MeasureColumn& column : of_losses) {
+    if (recording.losses.rows == 0 && std::ranges::count(names, column.name) > 0)
+      readings.push_back({column.name, std::nullopt, "no losses were recorded"});
   }
   std::ranges::sort(readings, {}, [&](const Reading& reading) {
-    return std::ranges::find(columns, reading.name);
+    return std::ranges::find(columns, reading.name, &MeasureColumn::name);
   });
   return readings;
 }
@@ -192,15 +187,11 @@ Readings measure_weights(const Recording& recording, Metric metric,
                          const Execution& execution) {
   options.validate();
   options.recorded = true;
-  std::vector<std::string> asked(names.begin(), names.end());
-  std::ranges::replace(asked, std::string("weight_norm"),
-                       std::string("step_size"));  // both always come
-  std::vector<std::string> chosen = chosen_measures(asked);
-  add_once(chosen, "step_size");
+  const MeasureColumns columns = point_columns(names, true);
   Cloud weights(recording.weights, metric, execution);
   Readings readings;
-  append(readings, read_all(weights, chosen, options), "", doubt_of_weights(recording, weights));
-  readings.push_back({"weight_norm", recording.weight_norm});
+  append(readings, read_all(weights, columns, options), doubt_of_weights(recording, weights));
+  append_of_recording(readings, columns, recording);
   return readings;
 }
 

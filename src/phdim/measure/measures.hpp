@@ -1,4 +1,4 @@
-// The list of measures, and how a cloud or a recorded trajectory is measured with them.
+// Measures a cloud of points or a recorded trajectory.
 #pragma once
 
 #include <span>
@@ -11,6 +11,7 @@
 
 namespace phdim {
 
+// Of the measures of points.
 std::vector<std::string> measure_names();
 
 // With no names: lifetime_sum and ph_dimension. Checks the points, and chooses the metric, as
@@ -19,12 +20,9 @@ Readings measure_points(const MatrixView& points, std::optional<Metric> metric,
                         std::span<const std::string> names = {}, const MeasureOptions& options = {},
                         const Execution& execution = {});
 
-// The columns that `names` give for a trajectory. A measure's name gives NAME_euclidean, of the
-// weights, and NAME_loss; either may be named alone. With no names: ph_dimension.
-// weight_norm and step_size are always among them.
-std::vector<std::string> trajectory_columns(std::span<const std::string> names);
-
-// Reads those columns; without recorded losses, NAME_loss only if named, and with no value. If
+// A measure's name gives NAME_euclidean, of the weights, and NAME_loss; either may be named alone.
+// With no names: ph_dimension. weight_norm and step_size always come. Without recorded losses,
+// NAME_loss comes only if named, and with no value. If
 // `distances` is given, it receives the recording with distance matrices in place of the iterates.
 Readings measure_recording(const Recording& recording, std::span<const std::string> names = {},
                            MeasureOptions options = {}, const Execution& execution = {},

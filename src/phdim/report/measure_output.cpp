@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "phdim/core/text.hpp"
+#include "phdim/measure/measure_list.hpp"
 #include "phdim/measure/recording_notes.hpp"
 
 namespace phdim {
@@ -55,6 +56,13 @@ std::string readings_text(const std::string& title, const Readings& readings,
   }
   for (const std::string& note : notes) text += wrapped(note);
   return text;
+}
+
+std::string_view subject_of(const Measure& measure) {
+  if (measure.is<Measure::OfPoints>()) return "points";
+  if (measure.is<Measure::OfRecording>()) return "trajectory";
+  if (measure.is<Measure::OfTraining>()) return "training";
+  return measure.needs_data() ? "model and data" : "weights";
 }
 
 Figure fit_figure(const Reading& reading, const LogLogFit& fit) {
@@ -120,6 +128,25 @@ Json measurement_json(const Measurement& measurement) {
 
 std::string measurement_text(const Measurement& measurement) {
   return readings_text(describe_points(measurement), measurement.readings, all_notes(measurement));
+}
+
+Json measure_list_json() {
+  Json list = Json::array();
+  for (const Measure& measure : all_measures())
+    list.push_back(
+        {{"name", measure.name}, {"of", subject_of(measure)}, {"meaning", measure.meaning}});
+  return {{"format", 1}, {"measures", list}};
+}
+
+std::string measure_list_text() {
+  std::string text;
+  std::string_view subject;
+  for (const Measure& measure : all_measures()) {
+    if (subject != subject_of(measure)) text += fmt::format("Of the {}:\n", subject_of(measure));
+    subject = subject_of(measure);
+    text += fmt::format("  {:30} {}\n", measure.name, measure.meaning);
+  }
+  return text;
 }
 
 std::string model_text(const Weights& weights, const ModelReadings& found) {

@@ -3,8 +3,8 @@
 
 #include "phdim/core/recording.hpp"
 #include "phdim/io/json.hpp"
+#include "phdim/measure/model_measures.hpp"
 #include "phdim/measure/reading.hpp"
-#include "phdim/model/model_measures.hpp"
 #include "phdim/report/page.hpp"
 
 namespace phdim {
@@ -24,6 +24,10 @@ std::string reading_text(const Reading& reading);
 Json measurement_json(const Measurement& measurement);
 std::string measurement_text(const Measurement& measurement);
 Page measurement_report(const Measurement& measurement, const std::string& subject);
+
+// Every measure's name, what it is taken of, and its meaning.
+Json measure_list_json();
+std::string measure_list_text();
 
 std::string model_text(const Weights& weights, const ModelReadings& found);
 

@@ -114,6 +114,11 @@ double Architecture::flops() const {
                  layers, [](const Layer& layer) { return layer.weights() * layer.positions; }));
 }
 
+size_t Architecture::examples_at_once() const {
+  constexpr size_t kValues = size_t{1} << 22;  // more would leave the cache
+  return std::clamp<size_t>(kValues / activations(), 16, 512);
+}
+
 size_t Architecture::activations() const {
   return sum_over(layers, [](const Layer& layer) { return layer.outputs * layer.positions; });
 }

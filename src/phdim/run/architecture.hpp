@@ -33,6 +33,8 @@ struct Architecture {
   // Of one sample's forward pass.
   [[nodiscard]] double flops() const;
   [[nodiscard]] size_t activations() const;
+  // How many samples second derivatives take at once.
+  [[nodiscard]] size_t examples_at_once() const;
 };
 
 }  // namespace phdim

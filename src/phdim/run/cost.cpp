@@ -1,11 +1,26 @@
 #include "phdim/run/cost.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "phdim/measure/recorder.hpp"
+#include "phdim/model/subset.hpp"
 #include "phdim/run/architecture.hpp"
 
 namespace phdim {
+namespace {
+
+// About how many samples go through the network for all measures of one need. A gradient counts as
+// three forward passes, and a Hessian product as nine.
+double samples_forward(Need need, const DataShape& data) {
+  const auto subset = static_cast<double>(std::min(kUsualSubset, data.train));
+  if (need == Need::kOutputs) return static_cast<double>(data.train) + 2 * subset;
+  if (need == Need::kNoise) return 150'000;  // the draws are as many for any subset
+  if (need == Need::kGradients) return 3 * 25 * subset;
+  return need == Need::kHessianProducts ? 9 * 20 * subset : 0;
+}
+
+}  // namespace
 
 RunCost RunCost::estimate(const RunSettings& settings, const DataShape& data) {
   constexpr double kLibTorchBytes = 300e6;
@@ -21,17 +36,21 @@ RunCost RunCost::estimate(const RunSettings& settings, const DataShape& data) {
   const auto keeps = [&](std::string_view what) {
     return std::ranges::count(settings.keep, what) > 0;
   };
-  const bool solves = std::ranges::any_of(settings.columns(), [](const std::string& name) {
-    return name.find("magnitude") != std::string::npos;
-  });
+  std::set<Need> needs;
+  for (const MeasureColumn& column : settings.columns()) needs.insert(column.measure->need);
+  const bool solves = needs.contains(Need::kLinearSystem);
 
   RunCost cost{.parameters = net.parameters(),
                .sketched = plan.weight_columns < net.parameters(),
                .trajectory_bytes = plan.bytes};
   const double data_bytes =
       2.25 * kFloat * static_cast<double>(data.inputs() * (data.train + data.test));
+  // The measures of a model hold more vectors than a step does, and second derivatives.
+  const bool examines = !settings.model_measures().empty();
+  const double vectors = examines ? 16 : 8;
+  const double batches = std::max(4 * batch, examines ? 8.0 * net.examples_at_once() : 0);
   const double step_bytes =
-      kFloat * (4 * parameters + 4 * batch * static_cast<double>(net.activations()));
+      kFloat * (vectors * parameters + batches * static_cast<double>(net.activations()));
   // A subset of the losses is also measured in two halves, for its error.
   const bool has_halves = plan.loss_columns < losses;
   const double kept_bytes = keeps("distances") ? (has_halves ? 4 : 2) * square_bytes : 0;
@@ -45,6 +64,7 @@ RunCost RunCost::estimate(const RunSettings& settings, const DataShape& data) {
       iterates * (cost.flops_per_step + static_cast<double>(losses) * net.flops());
   cost.measuring_flops =
       1.5 * iterates * iterates * static_cast<double>(plan.weight_columns + plan.loss_columns);
+  for (const Need need : needs) cost.measuring_flops += samples_forward(need, data) * net.flops();
   return cost;
 }
 

@@ -49,6 +49,19 @@ Json model_columns(const ModelReadings& found) {
   return columns;
 }
 
+Json training_columns(const MeasureColumns& columns, const Training& training) {
+  Readings readings;
+  for (const MeasureColumn& column : columns) {
+    const auto* read = std::get_if<Measure::OfTraining>(&column.measure->read);
+    if (read == nullptr) continue;
+    Reading& reading = readings.emplace_back(Reading{column.name, (*read)(training)});
+    if (!reading.value)
+      reading.reason =
+          "phdim 0.1 kept no history of this training; name the measure to train again";
+  }
+  return columns_of(readings);
+}
+
 Json measure_columns(const Readings& readings, const Recording& recording) {
   Json columns = columns_of(readings);
   columns["sketched"] = recording.sketched();
@@ -67,8 +80,8 @@ Json measure_and_keep(const Recording& recording, const RunSettings& settings,
   const bool keeps_distances = std::ranges::count(settings.keep, "distances") > 0;
   Recording distances;
   const Readings readings =
-      measure_recording(recording, settings.columns(), settings.measure_options(), execution,
-                        keeps_distances ? &distances : nullptr);
+      measure_recording(recording, settings.trajectory_measures(), settings.measure_options(),
+                        execution, keeps_distances ? &distances : nullptr);
   if (keeps_distances) save_recording(beside_result(result, "distances"), distances);
   if (std::ranges::count(settings.keep, "trajectory") > 0)
     save_recording(beside_result(result, "trajectory"), recording);

@@ -6,7 +6,7 @@
 
 #include "phdim/core/execution.hpp"
 #include "phdim/core/recording.hpp"
-#include "phdim/model/model_measures.hpp"
+#include "phdim/measure/model_measures.hpp"
 #include "phdim/run/settings.hpp"
 
 namespace phdim {
@@ -18,6 +18,13 @@ Json measure_columns(const Readings& readings, const Recording& recording);
 
 // The same for a model, with `model_note` and `layers` if there are any.
 Json model_columns(const ModelReadings& found);
+
+// The same for those of `columns` that are measures of the training.
+Json training_columns(const MeasureColumns& columns, const Training& training);
+
+// The key of a result's History.
+inline constexpr const char* kHistory = "history";
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(History, distance, losses)
 
 // A file that a worker leaves beside its result, such as result.weights.safetensors.
 std::filesystem::path beside_result(const std::filesystem::path& result, std::string_view kind);

@@ -7,7 +7,6 @@
 #include "phdim/core/error.hpp"
 #include "phdim/core/limits.hpp"
 #include "phdim/core/text.hpp"
-#include "phdim/measure/measures.hpp"
 #include "phdim/run/data_shape.hpp"
 
 namespace phdim {
@@ -71,7 +70,7 @@ Json dataset_name(const Json& value) {
 }
 
 Json measure_name(const Json& value) {
-  trajectory_columns(std::vector{text(value)});
+  columns_named(std::vector{text(value)});
   return value;
 }
 
@@ -107,7 +106,11 @@ const std::vector<Setting>& all_settings() {
       {"depth", &S::depth, whole(1, 1000)},
       {"width", &S::width, whole(1, 65536)},
       {"init", &S::init, one_of({"standard", "adversarial"})},
+      {"dropout", &S::dropout, real(0, 0.99)},
+      {"optimizer", &S::optimizer, one_of({"sgd", "adam", "adamw"})},
       {"learning_rate", &S::learning_rate, real(1e-12, 1e12)},
+      {"momentum", &S::momentum, real(0, 0.999)},
+      {"weight_decay", &S::weight_decay, real(0, 1e3)},
       {"batch_size", &S::batch_size, whole(1, 1e7)},
       {"seed", &S::seed, whole(0, 1e15)},
       {"max_steps", &S::max_steps, whole(0, 1e10)},
@@ -156,10 +159,17 @@ size_t RunSettings::layer_width() const {
   return model == "fcn" ? 200 : 64;
 }
 
-std::vector<std::string> RunSettings::columns() const {
-  std::vector<std::string> names{"ph_dimension"};
-  names.insert(names.end(), measures.begin(), measures.end());
-  return trajectory_columns(names);
+double RunSettings::optimizer_momentum() const {
+  if (momentum >= 0) return momentum;
+  return optimizer == "sgd" ? 0 : 0.9;
+}
+
+std::vector<std::string> RunSettings::trajectory_measures() const {
+  return names_where(columns(), &Measure::is_of_trajectory);
+}
+
+std::vector<std::string> RunSettings::model_measures() const {
+  return names_where(columns(), &Measure::is<Measure::OfModel>);
 }
 
 MeasureOptions RunSettings::measure_options() const {
@@ -187,10 +197,12 @@ Json without_readout(const Json& settings) {
 Json without_defaults(const Json& settings) {
   RunSettings defaults;
   defaults.model = settings.value("model", defaults.model);
+  defaults.optimizer = settings.value("optimizer", defaults.optimizer);
+  const Json dependent{{"width", defaults.layer_width()},
+                       {"momentum", defaults.optimizer_momentum()}};
   Json changed = Json::object();
   for (const auto& item : settings.items()) {
-    const Json standard = item.key() == "width" ? Json(defaults.layer_width())
-                                                : setting_named(item.key()).default_value;
+    const Json standard = dependent.value(item.key(), setting_named(item.key()).default_value);
     if (item.value() != standard) changed[item.key()] = item.value();
   }
   return changed;

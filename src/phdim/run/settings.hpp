@@ -7,7 +7,7 @@
 
 #include "phdim/core/error.hpp"
 #include "phdim/io/json.hpp"
-#include "phdim/measure/reading.hpp"
+#include "phdim/measure/measure_columns.hpp"
 
 namespace phdim {
 
@@ -24,8 +24,12 @@ struct RunSettings {
   size_t depth = 5;
   size_t width = 0;  // 0: the paper's, 200 for an FCN and 64 channels otherwise
   std::string init = "standard";
+  double dropout = 0;
 
+  std::string optimizer = "sgd";
   double learning_rate = 0.01;
+  double momentum = -1;  // negative: the optimizer's usual, 0 for SGD and 0.9 as Adam's β₁
+  double weight_decay = 0;
   size_t batch_size = 128;
   uint64_t seed = 0;
   size_t max_steps = 1'000'000;
@@ -45,8 +49,11 @@ struct RunSettings {
 
   static RunSettings from_json(const Json& settings);
   [[nodiscard]] size_t layer_width() const;
-  // The columns that are measured: both PH dimensions, the norm, the step size and `measures`.
-  [[nodiscard]] std::vector<std::string> columns() const;
+  [[nodiscard]] double optimizer_momentum() const;
+  // All that is measured: `measures`, and what every run gives.
+  [[nodiscard]] MeasureColumns columns() const { return run_columns(measures, true); }
+  [[nodiscard]] std::vector<std::string> trajectory_measures() const;
+  [[nodiscard]] std::vector<std::string> model_measures() const;
   [[nodiscard]] MeasureOptions measure_options() const;
 };
 

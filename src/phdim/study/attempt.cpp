@@ -8,6 +8,7 @@
 #include "phdim/core/text.hpp"
 #include "phdim/io/file.hpp"
 #include "phdim/io/recording_file.hpp"
+#include "phdim/io/safetensors.hpp"
 #include "phdim/run/result.hpp"
 
 namespace phdim {
@@ -56,6 +57,8 @@ void Attempt::store(const RunRecord& record) const {
 }
 
 bool Attempt::measure_again(RunRecord record, const Execution& execution) const {
+  const Json measured = record.settings.value("measures", Json::array());
+  const std::vector<std::string> had = readout_settings(record.settings).trajectory_measures();
   record.settings = wanted_settings(record);
   RunSettings settings = plan_.own_trainer ? readout_settings(record.settings)
                                            : RunSettings::from_json(record.settings);
@@ -72,6 +75,12 @@ bool Attempt::measure_again(RunRecord record, const Execution& execution) const 
   } catch (const InputError&) {  // nothing was kept, or it is damaged
     return false;
   }
+  // The record must not claim the baselines, which only the trainer can add.
+  record.settings["measures"] = measured;
+  for (const std::string& name : settings.trajectory_measures()) {
+    if (std::ranges::count(had, name) == 0) record.settings["measures"].push_back(name);
+  }
+  if (record.settings["measures"].empty()) record.settings.erase("measures");
   store(record);
   return true;
 }
@@ -87,7 +96,11 @@ std::optional<RunRecord> Attempt::borrow_same_training() const {
                          not_kept);
   }
   record->id = run_.id;
-  record->measures = {{"lr_batch_ratio", record->measures.value("lr_batch_ratio", Json())}};
+  // Those of the trajectory depend on alpha, draws and scale. So do their errors and reasons.
+  for (const std::string& name : readout_settings(record->settings).trajectory_measures()) {
+    for (const char* ending : {"", "_std_error", "_status", "_reason"})
+      record->measures.erase(name + ending);
+  }
   return record;
 }
 
@@ -106,8 +119,23 @@ bool Attempt::complete_from_store(const Execution& execution) {
   if (has_all_of(run_.settings)) return true;
   // Anything still beside the result is from a trainer that did not end well.
   for (const auto& kept : kKeptFiles) fs::remove(beside_result(work_.result, kept.first));
+  if (record && record->has_trajectory_for(run_.settings)) return false;
   if (!record) record = borrow_same_training();
-  return record && measure_again(*record, execution);
+  if (!record || !measure_again(*record, execution)) return false;
+  return folder_.is_done(run_);
+}
+
+bool Attempt::needs_training() const {
+  const std::optional<RunRecord> record = folder_.finished_record(run_);
+  if (plan_.own_trainer || !record) return true;
+  if (!record->has_trajectory_for(run_.settings) || !record->has_history_for(run_.settings))
+    return true;
+  try {
+    parse_safetensors(read_file(folder_.file(run_, ".safetensors")));
+    return false;
+  } catch (const InputError&) {  // the weights are missing or damaged
+    return true;
+  }
 }
 
 // A trainer that may go on from its checkpoints inherits their stamp.
@@ -159,6 +187,8 @@ void Attempt::start_trainer(const std::vector<std::string>& environment, const I
   const Descriptor log(open(log_path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!log.is_open()) fail_with_errno("cannot write {}", log_path.string());
   Command command{plan_.command, environment, plan_.folder, plan_.own_trainer};
+  if (!needs_training())
+    command.arguments.insert(command.arguments.end(), {"--add-to", folder_.file(run_, ".json")});
   command.arguments.insert(command.arguments.end(), {work_.settings, work_.result});
   trainer_.emplace(command, log.get(), lock_.descriptor());
 }

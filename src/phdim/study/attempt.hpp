@@ -29,6 +29,9 @@ class Attempt {
   // Completes the run from what is stored, if that is enough.
   bool complete_from_store(const Execution& execution);
 
+  // If not, the trainer has only to measure the stored weights.
+  [[nodiscard]] bool needs_training() const;
+
   // `inputs` are the plan's, as they are now.
   void start_trainer(const std::vector<std::string>& environment, const Inputs& inputs);
   // Returns whether the trainer has ended, and if so stores its result. Throws if it failed.
@@ -44,6 +47,7 @@ class Attempt {
   [[nodiscard]] Stamp stamp_at_end() const;
   [[noreturn]] void fail_with(const Exit& exit) const;
   void store(const RunRecord& record) const;
+  // Measures what `keep` stored, and stores the record. Returns whether that was enough.
   [[nodiscard]] bool measure_again(RunRecord record, const Execution& execution) const;
 
   const Plan& plan_;

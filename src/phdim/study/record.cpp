@@ -4,7 +4,7 @@
 #include <set>
 
 #include "phdim/core/error.hpp"
-#include "phdim/run/settings.hpp"
+#include "phdim/run/result.hpp"
 #include "phdim/study/plan.hpp"
 
 namespace phdim {
@@ -94,12 +94,25 @@ std::string RunRecord::reason() const {
   return plain_text(columns.value("reason", Json("no reason was given")));
 }
 
+bool RunRecord::has_trajectory_for(const Json& wanted) const {
+  const RunSettings had = readout_settings(settings);
+  const RunSettings asked = readout_settings(wanted);
+  return covers(had.trajectory_measures(), asked.trajectory_measures()) &&
+         covers(had.keep, asked.keep);
+}
+
+bool RunRecord::has_history_for(const Json& wanted) const {
+  return columns.contains(kHistory) || !names_history(readout_settings(wanted).measures);
+}
+
 bool RunRecord::satisfies(const Json& wanted) const {
   if (!is_finished()) return false;
   if (status == RunStatus::kDiverged) return true;
-  const RunSettings had = readout_settings(settings);
-  const RunSettings asked = readout_settings(wanted);
-  return covers(had.columns(), asked.columns()) && covers(had.keep, asked.keep);
+  const auto baselines = [](const Json& of) {
+    return names_where(readout_settings(of).columns(), &Measure::is_baseline);
+  };
+  return has_trajectory_for(wanted) && has_history_for(wanted) &&
+         covers(baselines(settings), baselines(wanted));
 }
 
 }  // namespace phdim

@@ -31,6 +31,9 @@ struct RunRecord {
   [[nodiscard]] bool is_finished() const { return status != RunStatus::kFailed; }
   // Whether it also has all that `wanted` settings measure and keep.
   [[nodiscard]] bool satisfies(const Json& wanted) const;
+  // Two parts of that, which the stored weights cannot supply. "model" asks for no history.
+  [[nodiscard]] bool has_trajectory_for(const Json& wanted) const;
+  [[nodiscard]] bool has_history_for(const Json& wanted) const;
 };
 
 }  // namespace phdim

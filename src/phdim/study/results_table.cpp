@@ -15,9 +15,7 @@ namespace {
 using Names = std::vector<std::string>;
 
 Names trainer_measures(const RunSettings& settings) {
-  Names names = settings.columns();
-  names.emplace_back("lr_batch_ratio");
-  return names;
+  return names_where(settings.columns(), [](const Measure&) { return true; });
 }
 
 // One record as a flat row. A result that has a setting's name is kept as result_NAME.
@@ -59,10 +57,10 @@ void drop_words(Column& column) {
 Names trainer_columns(const RunSettings& settings) {
   Names names{"status",         "steps",         "train_loss", "test_loss",
               "train_accuracy", "test_accuracy", "gap",        "loss_gap"};
-  for (const std::string& measure : trainer_measures(settings)) {
-    names.push_back(measure);
-    if (measure.starts_with("ph_dimension"))
-      names.insert(names.end(), {measure + "_std_error", measure + "_status"});
+  for (const MeasureColumn& column : settings.columns()) {
+    names.push_back(column.name);
+    if (column.measure->has_status)
+      names.insert(names.end(), {column.name + "_std_error", column.name + "_status"});
   }
   return names;
 }

@@ -116,7 +116,7 @@ class Scheduler {
     if (folder_.failed_since(job.run, began_))  // in another process
       throw std::runtime_error(folder_.record(job.run).value_or(RunRecord()).reason());
     if (job.attempt.complete_from_store(execution_)) return true;
-    job.trains = true;
+    job.trains = job.attempt.needs_training();
     job.gpus = gpus_.take();
     job.attempt.start_trainer(environment_for(job), inputs_);
     return false;

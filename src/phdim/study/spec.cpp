@@ -179,6 +179,11 @@ Spec Spec::parse(std::string_view text, const std::string& source,
     refuse("{}: gpus: a run of phdim-train uses at most one", source);
   if (spec.command.empty() && !spec.depends.empty())
     refuse("{}: depends is for a `command` of your own; phdim-train knows its data", source);
+  if (!spec.command.empty() && names_history(readout_settings(spec.run).measures))
+    refuse(
+        "{}: measures: phdim does not see every step of your own trainer; write such a measure "
+        "into its result",
+        source);
   if (spec.run.empty() && spec.grid.empty() && spec.command.empty())
     refuse("{}: the spec is empty, expected settings under [run] or [grid]", source);
   double runs = 1;

@@ -33,8 +33,6 @@ struct ModelReadings {
   std::vector<std::string> notes;
 };
 
-std::vector<std::string> model_measure_names();
-
 // `model` may be null. It is called from this thread alone.
 ModelReadings measure_model(const Weights& weights, Model* model, const ModelOptions& options = {},
                             const Execution& execution = {});
