@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import audits
+import baselines
 import clouds
 import runs
 from timing import peak
@@ -23,6 +24,10 @@ PARTS = {
         clouds.small,
         clouds.large,
         clouds.recorder,
+        baselines.power_laws,
+        baselines.hessians,
+        baselines.pacbayes,
+        baselines.model_costs,
         audits.permutations,
         audits.audits,
     )
@@ -31,7 +36,7 @@ PARTS = {
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
 parser.add_argument(
-    "--data-dir", type=Path, required=True, help="holds california/, mnist/ and cifar100/"
+    "--data-dir", type=Path, required=True, help="holds california/, mnist/, cifar10/ and cifar100/"
 )
 arguments = parser.parse_args()
 data_dir = arguments.data_dir.resolve()

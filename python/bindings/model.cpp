@@ -74,7 +74,8 @@ class PythonModel final : public Model {
 
     void operator()(nb::handle pieces) const {
       for (const nb::handle piece : pieces)
-        visit({matrix_of(piece[0]), vector_of<int64_t>(piece[1]), vector_of<double>(piece[2])});
+        visit({matrix_of(piece[0]), vector_of<int64_t>(piece[1]), vector_of<double>(piece[2]),
+               nb::cast<double>(piece[3])});
     }
   };
 

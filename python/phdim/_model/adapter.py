@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,12 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from phdim._arguments import Matrix, points_of
 from phdim._core import Diverged
 from phdim._model import copies, paths
+from phdim._model.curvature import Curvature
 from phdim._model.examples import TARGETS, Batch, Batches, pieces_of, shapes_of, stacked
 from phdim._model.task import Loss, Task
 
 Vector = NDArray[np.float32]
-Outputs = tuple[Matrix, NDArray[np.int64], NDArray[np.float64]]
+Outputs = tuple[Matrix, NDArray[np.int64], NDArray[np.float64], float]
 _FEWEST_EXAMPLES = 16  # of a language model, however long they are
 
 
@@ -47,6 +48,8 @@ class Adapter:
         self._parameters = list(copies.trainable(model).values())
         self._values = [tensor.data for tensor in self._parameters]
         self._is_recurrent = any(isinstance(part, torch.nn.RNNBase) for part in model.modules())
+        self._curvature: Curvature | None = None
+        self._curved_batch = slice(0)
         drawn = data.subset(samples, seed)
         targets = torch.cat([example[TARGETS].flatten() for example in drawn])
         self._task = Task(model, loss, next(stacked(drawn[:8])), targets)
@@ -63,7 +66,7 @@ class Adapter:
                 break
         if not self._subset:
             raise ValueError("every target is padding")
-        for _, _, losses in self.outputs(slice(0, 8), None):
+        for _, _, losses, _ in self.outputs(slice(0, 8), None):
             _require_finite(losses)
 
     def classifies(self) -> bool:
@@ -112,14 +115,17 @@ class Adapter:
         finally:
             cudnn.enabled = was_enabled
 
-    def _outputs_of(self, batch: Batch) -> Outputs:
+    def _outputs_of(self, batch: Batch, share_done: float = 0.0) -> Outputs:
         losses, logits, classes = self._task.samples(batch)
         if logits is None or len(logits) == 0:
-            return points_of([0.0]), np.empty(0, np.int64), _doubles(losses)
-        return points_of(logits), classes.numpy(force=True), _doubles(losses)
+            return points_of([0.0]), np.empty(0, np.int64), _doubles(losses), share_done
+        return points_of(logits), classes.numpy(force=True), _doubles(losses), share_done
 
     def all_outputs(self) -> Iterator[Outputs]:
-        for outputs in map(self._outputs_of, self._data):
+        done = 0
+        for batch in self._data:
+            done += len(batch[TARGETS])
+            outputs = self._outputs_of(batch, min(1.0, done / self._data.examples))
             _require_finite(outputs[2])
             yield outputs
 
@@ -127,12 +133,14 @@ class Adapter:
         with self._shifted(shift):
             yield from map(self._outputs_of, stacked(self._subset[batch]))
 
-    def _mean_losses(self, batch: slice) -> Iterator[Any]:
-        """Terms that add up to the batch's mean loss."""
+    def _terms_of_loss(self, batch: slice) -> list[Callable[[], Any]]:
+        """Functions whose values add up to the batch's mean loss."""
         count = sum(self._counts[batch])
-        return (
-            self._task.samples(piece).losses.sum() / count for piece in stacked(self._subset[batch])
-        )
+
+        def term(piece: Batch) -> Any:
+            return self._task.samples(piece).losses.sum() / count
+
+        return [functools.partial(term, piece) for piece in stacked(self._subset[batch])]
 
     def _slope(self, value: Any, direction: list[Any]) -> Any:
         """direction · ∇value, which can be differentiated again."""
@@ -155,18 +163,18 @@ class Adapter:
     def loss_and_gradient(self, batch: slice, shift: Vector | None) -> tuple[float, Vector]:
         total = 0.0
         with self._shifted(shift), self._derivatives():
-            for loss in self._mean_losses(batch):
+            for term in self._terms_of_loss(batch):
+                loss = term()
                 loss.backward()
                 total += loss.item()
         return total, self._take_gradient()
 
     def hessian_product(self, batch: slice, direction: Vector) -> Vector:
-        parts = self._split(direction)
+        if self._curvature is None or self._curved_batch != batch:
+            self._curvature = Curvature(self._parameters, self._terms_of_loss(batch))
+            self._curved_batch = batch
         with self._derivatives():
-            for loss in self._mean_losses(batch):
-                slope = self._slope(loss, parts)
-                if slope.requires_grad:  # else the loss is linear in the weights
-                    slope.backward()
+            self._curvature.add_product(self._split(direction))
         return self._take_gradient()
 
     def loss_slopes(self, batch: slice, direction: Vector) -> NDArray[np.float64]:

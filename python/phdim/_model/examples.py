@@ -74,6 +74,7 @@ class Batches:
     """All the data, which can be gone through more than once."""
 
     def __init__(self, data: Any) -> None:
+        self.examples = 0  # counted while the subset is drawn
         self._source: Iterable[Any]
         is_pair = isinstance(data, tuple | list) and data and hasattr(data[-1], "shape")
         if is_pair or isinstance(data, Mapping):
@@ -92,11 +93,11 @@ class Batches:
 
     def subset(self, size: int, seed: int) -> list[Batch]:
         """Single examples in random order: those that draw the highest lots."""
-        seen = 0
+        self.examples = 0
         kept: list[tuple[float, Batch]] = []
         for batch in self:
-            lots = example_lots(seed, seen, len(batch[TARGETS]))
-            seen += len(lots)
+            lots = example_lots(seed, self.examples, len(batch[TARGETS]))
+            self.examples += len(lots)
             for row, lot in enumerate(lots):
                 if len(kept) == size and lot < kept[0][0]:
                     continue

@@ -6,6 +6,35 @@
 #include "phdim/model/noise.hpp"
 
 namespace phdim {
+namespace {
+
+void normalise(Eigen::ArrayXf& vector) {
+  vector /= static_cast<float>(std::sqrt(dot(vector, vector)));
+}
+
+// A random vector hardly touches the top eigenvector. Products with the Hessians of small batches
+// bring the large eigenvalues forward, and together they cost one product with the whole.
+Eigen::ArrayXf starting_vector(Examination& examination) {
+  constexpr size_t kProducts = 4;
+  constexpr size_t kFewestSamples = 128;
+  constexpr float kRandomShare = 0.01F;  // so that no direction is lost
+  Eigen::ArrayXf random = standard_normals(examination.trainable().size(),
+                                           examination.stream("lanczos"), examination.execution);
+  normalise(random);
+  Eigen::ArrayXf start = random;
+  const size_t samples =
+      std::max(kFewestSamples, divide_up(examination.subset().samples, kProducts));
+  for (const Batch batch : examination.batches(samples)) {
+    Eigen::ArrayXf product = as_array(examination.model().hessian_product(batch, as_view(start)));
+    if (dot(product, product) == 0) continue;
+    normalise(product);
+    start = product + kRandomShare * random;
+  }
+  normalise(start);
+  return start;
+}
+
+}  // namespace
 
 // Lanczos's method. Lost orthogonality only repeats eigenvalues that have been found, so three
 // vectors are enough.
@@ -13,13 +42,11 @@ Estimate hessian_top_eigenvalue(Examination& examination) {
   constexpr Eigen::Index kMostSteps = 100;
   constexpr double kResidual = 0.01;
   // With fewer steps, a large eigenvalue that the start hardly touches may still be hidden.
-  constexpr Eigen::Index kFewestSteps = 8;
+  constexpr Eigen::Index kFewestSteps = 4;
   constexpr double kExhausted = 1e-5;  // what rounding leaves of a product with no new direction
   const Eigen::Index size = examination.trainable().size();
   const Batch subset = examination.subset();
-  Eigen::ArrayXf current =
-      standard_normals(size, examination.stream("lanczos"), examination.execution);
-  current /= static_cast<float>(std::sqrt(dot(current, current)));
+  Eigen::ArrayXf current = starting_vector(examination);
   Eigen::ArrayXf previous = Eigen::ArrayXf::Zero(size);
   Eigen::VectorXd diagonal(kMostSteps);
   Eigen::VectorXd beside(kMostSteps);
@@ -56,23 +83,32 @@ Estimate hessian_trace(Examination& examination) {
   const std::vector<Batch> batches = examination.batches(32);
   const auto samples = static_cast<double>(examination.subset().samples);
   Eigen::ArrayXXd terms(batches.size(), 0);  // a column for each pass
-  for (Eigen::Index pass = 0;; ++pass) {
-    terms.conservativeResize(Eigen::NoChange, pass + 1);
+  const auto passes_for = [&](size_t probes) {
+    return static_cast<Eigen::Index>(std::max<size_t>(2, divide_up(probes, batches.size())));
+  };
+  Eigen::Index passes = passes_for(kFewestProbes);
+  while (true) {
+    const Eigen::Index done = terms.cols();
+    terms.conservativeResize(Eigen::NoChange, passes);
+    // A batch takes its probes in a row, since an adapter may keep the batch's first derivative.
     parallel_for(batches.size(), examination.in_turn, "Hessian's trace", [&](size_t index) {
-      const Eigen::ArrayXf probe =
-          random_signs(size, examination.stream("trace").split(pass).split(index));
-      const Model::Vector product =
-          examination.model().hessian_product(batches[index], as_view(probe));
       const double share = static_cast<double>(batches[index].samples) / samples;
-      terms(index, pass) = share * dot(probe, as_array(product));
+      for (Eigen::Index pass = done; pass < passes; ++pass) {
+        const Eigen::ArrayXf probe = random_signs(
+            size, examination.stream("trace").split(pass).split(index), examination.execution);
+        const Model::Vector product =
+            examination.model().hessian_product(batches[index], as_view(probe));
+        terms(index, pass) = share * dot(probe, as_array(product));
+      }
     });
-    const auto probes = static_cast<size_t>(terms.size());
-    if (pass == 0 || probes < kFewestProbes) continue;
     const Eigen::ArrayXd means = terms.rowwise().mean();
     const double squares = (terms.colwise() - means).square().sum();
-    const double error = std::sqrt(squares / static_cast<double>(pass * (pass + 1)));
-    if (error <= kError * std::abs(means.sum()) || probes >= kMostProbes)
-      return {means.sum(), error};
+    const double error = std::sqrt(squares / static_cast<double>(passes * (passes - 1)));
+    const double excess = error / (kError * std::abs(means.sum()));
+    if (!(excess > 1) || passes >= passes_for(kMostProbes)) return {means.sum(), error};
+    // The error falls with the root of the passes, but is itself uncertain, so they at most double.
+    const auto wanted = std::ceil(static_cast<double>(passes) * std::min(2.0, excess * excess));
+    passes = std::min(static_cast<Eigen::Index>(wanted), passes_for(kMostProbes));
   }
 }
 

@@ -29,6 +29,7 @@ struct Outputs {
   MatrixView logits;
   std::vector<int64_t> classes;
   std::vector<double> losses;
+  double share_done = 0;  // of a pass over all the data, with these
 };
 
 // An example is what the network takes in at once, and a sample is what has a loss. They are the

@@ -1,47 +1,63 @@
 #include "phdim/model/noise.hpp"
 
-#include <numbers>
+#include <array>
+#include <boost/math/distributions/normal.hpp>
 
 #include "phdim/model/prediction.hpp"
 
 namespace phdim {
 
-// Box and Muller's method, in blocks that stay in the cache.
-Eigen::ArrayXf standard_normals(Eigen::Index size, Random stream, const Execution& execution) {
-  constexpr Eigen::Index kPairs = 1024;
+namespace {
+
+constexpr int kBits = 16;  // that one normal value takes
+
+// The middles of 2¹⁶ equally likely stretches of the normal distribution. They reach ±4.3, and
+// their variance is 0.99998. Looking one up is six times as fast as Box and Muller's method.
+std::vector<float> normal_quantiles() {
+  std::vector<float> quantiles(size_t{1} << kBits);
+  for (size_t at = 0; at < quantiles.size(); ++at) {
+    const double share = (static_cast<double>(at) + 0.5) / static_cast<double>(quantiles.size());
+    quantiles[at] = static_cast<float>(quantile(boost::math::normal(), share));
+  }
+  return quantiles;
+}
+
+// Fills a vector in blocks with streams of their own. `fill` makes `kGroup` values from 64 bits.
+template <Eigen::Index kGroup, class Fill>
+Eigen::ArrayXf random_vector(Eigen::Index size, Random stream, const Execution& execution,
+                             const Fill& fill) {
+  constexpr Eigen::Index kBlock = 1 << 14;
   constexpr Eigen::Index kFewestForThreads = 1 << 20;
-  constexpr float kUnit = 0x1p-24F;
-  using Half = Eigen::Array<float, kPairs, 1>;
   Eigen::ArrayXf values(size);
   const Execution team = size < kFewestForThreads ? Execution{1} : execution.silent();
-  parallel_for(divide_up(size, 2 * kPairs), team, "", [&](size_t block) {
+  parallel_for(divide_up(size, kBlock), team, "", [&](size_t block) {
     Random own = stream.split(block);
-    Half uniforms;
-    Half turns;
-    for (Eigen::Index pair = 0; pair < kPairs; ++pair) {
-      const uint64_t bits = own.bits();
-      uniforms[pair] = kUnit * static_cast<float>(static_cast<int32_t>(bits >> 40) + 1);
-      turns[pair] = kUnit * static_cast<float>(static_cast<int32_t>(bits & 0xffffff));
-    }
-    const Half radii = (-2 * uniforms.log()).max(0).sqrt();
-    const Half angles = 2 * std::numbers::pi_v<float> * turns;
-    Eigen::Array<float, 2 * kPairs, 1> normals;
-    normals << radii * angles.cos(), radii * angles.sin();
-    const auto start = static_cast<Eigen::Index>(block) * 2 * kPairs;
-    const Eigen::Index count = std::min(2 * kPairs, size - start);
-    values.segment(start, count) = normals.head(count);
+    auto at = static_cast<Eigen::Index>(block) * kBlock;
+    const Eigen::Index end = std::min(size, at + kBlock);
+    for (; at + kGroup <= end; at += kGroup) fill(own.bits(), &values[at]);
+    std::array<float, kGroup> rest{};
+    fill(own.bits(), rest.data());
+    std::copy_n(rest.begin(), end - at, values.begin() + at);
   });
   return values;
 }
 
-Eigen::ArrayXf random_signs(Eigen::Index size, Random stream) {
-  Eigen::ArrayXf signs(size);
-  uint64_t bits = 0;
-  for (Eigen::Index index = 0; index < size; ++index) {
-    bits = index % 64 == 0 ? stream.bits() : bits >> 1;
-    signs[index] = static_cast<float>(2 * static_cast<int>(bits & 1) - 1);
-  }
-  return signs;
+}  // namespace
+
+Eigen::ArrayXf standard_normals(Eigen::Index size, Random stream, const Execution& execution) {
+  static const std::vector<float> quantiles = normal_quantiles();
+  constexpr int kGroup = 64 / kBits;
+  return random_vector<kGroup>(size, stream, execution, [](uint64_t bits, float* out) {
+    for (int at = 0; at < kGroup; ++at)
+      out[at] = quantiles[static_cast<uint16_t>(bits >> (at * kBits))];
+  });
+}
+
+Eigen::ArrayXf random_signs(Eigen::Index size, Random stream, const Execution& execution) {
+  return random_vector<64>(size, stream, execution, [](uint64_t bits, float* out) {
+    for (int at = 0; at < 64; ++at)
+      out[at] = static_cast<float>(2 * static_cast<int>(bits >> at & 1) - 1);
+  });
 }
 
 std::vector<Batch> batches_of_draws(Examination& examination, size_t samples) {

@@ -7,7 +7,7 @@ namespace phdim {
 
 // Independent values, which depend on the stream and not on the threads.
 Eigen::ArrayXf standard_normals(Eigen::Index size, Random stream, const Execution& execution);
-Eigen::ArrayXf random_signs(Eigen::Index size, Random stream);
+Eigen::ArrayXf random_signs(Eigen::Index size, Random stream, const Execution& execution);
 
 // The batch of each draw of noise: all batches in turn, and each as often as the others. Fresh
 // noise for every small batch gives many draws for the price of a few passes.

@@ -34,6 +34,7 @@ Pass pass_over_data(Examination& examination) {
   Pass pass;
   examination.model().visit_all_outputs([&](const Outputs& outputs) {
     pass.samples += static_cast<double>(outputs.losses.size());
+    examination.execution.report("outputs of all samples", outputs.share_done);
     for (size_t row = 0; row < outputs.classes.size(); ++row)
       pass.add(Prediction(outputs.logits, row, outputs.classes[row]));
   });

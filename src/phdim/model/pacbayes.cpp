@@ -30,29 +30,30 @@ class NoisyModel {
       : examination_(examination),
         scale_(std::move(scale)),
         draws_(batches_of_draws(examination, 64)),
-        classifies_(examination.model().classifies()) {
-    for (const Batch batch : draws_) {
-      if (!without_noise_.contains(batch.first)) without_noise_[batch.first] = badness(batch, {});
-    }
-  }
+        classifies_(examination.model().classifies()) {}
 
-  Trial at(double log_sigma) {
-    Eigen::ArrayXd costs(draws_.size());
-    Eigen::ArrayXd samples(draws_.size());
+  // From all draws, and from an eighth of them.
+  Trial exactly(double log_sigma) { return at(log_sigma, draws_.size()); }
+  Trial roughly(double log_sigma) { return at(log_sigma, draws_.size() / 8); }
+
+ private:
+  Trial at(double log_sigma, size_t draws) {
+    Eigen::ArrayXd costs(draws);
+    Eigen::ArrayXd samples(draws);
     const std::string stage = fmt::format("noise of size {:.2g}", std::exp(log_sigma));
-    parallel_for(draws_.size(), examination_.in_turn, stage, [&](size_t draw) {
+    parallel_for(draws, examination_.in_turn, stage, [&](size_t draw) {
       const Batch batch = draws_[draw];
       Eigen::ArrayXf noise =
           standard_normals(examination_.trainable().size(),
                            examination_.stream("pacbayes").split(draw), examination_.execution);
       scale_(noise, static_cast<float>(std::exp(log_sigma)));
+      if (!without_noise_.contains(batch.first)) without_noise_[batch.first] = badness(batch, {});
       costs[draw] = badness(batch, as_view(noise)) - without_noise_[batch.first];
       samples[draw] = static_cast<double>(batch.samples);
     });
     return {log_sigma, mean_of_draws(costs, samples)};
   }
 
- private:
   double badness(Batch batch, Model::View shift) {
     const BatchScore score = score_of(examination_.model(), batch, shift);
     return classifies_ ? score.error : score.loss;
@@ -65,34 +66,59 @@ class NoisyModel {
   std::map<size_t, double> without_noise_;  // by a batch's first example
 };
 
-// Two trials a factor of 4 apart, of which the first costs too little and the second too much.
-std::pair<Trial, Trial> bracket(NoisyModel& noisy, double guess) {
-  constexpr int kMostSteps = 8;
-  Trial last = noisy.at(std::log(guess));
-  const bool descends = last.is_too_much();
-  for (int step = 0; step < kMostSteps; ++step) {
-    const Trial next = noisy.at(last.log_sigma + std::log(descends ? 0.25 : 4));
-    if (next.is_too_much() != descends)
-      return descends ? std::pair(next, last) : std::pair(last, next);
-    last = next;
-  }
-  throw NotApplicable(descends ? "even the least noise costs 0.1 of accuracy or loss"
-                               : "no noise costs 0.1 of accuracy or loss; is the model trained?");
-}
+// Two trials, of which the first costs too little and the second too much.
+struct Bracket {
+  Trial low;
+  Trial high;
 
-// log σ. Its error is that of the cost, over the cost's slope.
-Estimate search(Examination& examination, double guess, Scale scale) {
-  constexpr int kHalvings = 3;  // to a factor of 1.19, over which the cost is straight enough
-  NoisyModel noisy(examination, std::move(scale));
-  auto [low, high] = bracket(noisy, guess);
-  for (int halving = 0; halving < kHalvings; ++halving) {
-    const Trial middle = noisy.at((low.log_sigma + high.log_sigma) / 2);
-    Trial& replaced = middle.is_too_much() ? high : low;
-    replaced = middle;
+  // Walks from `start` in steps that begin at `factor`, and double every second time.
+  template <class Try>
+  static Bracket around(double start, double factor, const Try& attempt) {
+    constexpr double kFarthest = 12;  // in log σ
+    Trial last = attempt(start);
+    const bool descends = last.is_too_much();
+    for (int step = 0; std::abs(last.log_sigma - start) < kFarthest; ++step) {
+      const double length = std::ldexp(std::log(factor), step / 2);
+      const Trial next = attempt(last.log_sigma + (descends ? -length : length));
+      if (next.is_too_much() != descends)
+        return descends ? Bracket{next, last} : Bracket{last, next};
+      last = next;
+    }
+    throw NotApplicable(descends ? "even the least noise costs 0.1 of accuracy or loss"
+                                 : "no noise costs 0.1 of accuracy or loss; is the model trained?");
   }
-  const double slope = (high.cost.value - low.cost.value) / (high.log_sigma - low.log_sigma);
-  const double error = (low.cost.std_error.value_or(0) + high.cost.std_error.value_or(0)) / 2;
-  return {low.log_sigma + (kCost - low.cost.value) / slope, error / slope};
+
+  // Halves it until its ends are within `factor`.
+  template <class Try>
+  void narrow(double factor, const Try& attempt) {
+    while (high.log_sigma - low.log_sigma > std::log(factor)) {
+      const Trial middle = attempt((low.log_sigma + high.log_sigma) / 2);
+      Trial& replaced = middle.is_too_much() ? high : low;
+      replaced = middle;
+    }
+  }
+
+  // log σ on the line between the ends. Its error is that of the cost, over the cost's slope.
+  [[nodiscard]] Estimate crossing() const {
+    const double slope = (high.cost.value - low.cost.value) / (high.log_sigma - low.log_sigma);
+    const double error = (low.cost.std_error.value_or(0) + high.cost.std_error.value_or(0)) / 2;
+    return {low.log_sigma + (kCost - low.cost.value) / slope, error / slope};
+  }
+};
+
+// A few draws find the neighbourhood of σ, so that all of them are mostly needed just twice.
+Estimate search(Examination& examination, double guess, Scale scale) {
+  constexpr double kStraight = 1.2;  // over such a factor the cost is straight enough
+  NoisyModel noisy(examination, std::move(scale));
+  const auto roughly = std::bind_front(&NoisyModel::roughly, &noisy);
+  const auto exactly = std::bind_front(&NoisyModel::exactly, &noisy);
+  Bracket rough = Bracket::around(std::log(guess), 4, roughly);
+  rough.narrow(1.5, roughly);
+  const double near = rough.crossing().value;
+  Bracket exact =
+      Bracket::around(std::isfinite(near) ? near : rough.low.log_sigma, kStraight, exactly);
+  exact.narrow(1.01 * kStraight, exactly);
+  return exact.crossing();
 }
 
 Estimate log_plain_sigma(Examination& examination) {
