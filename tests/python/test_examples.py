@@ -34,6 +34,13 @@ def test_a_trainer_of_ones_own():
     assert list(results().status) == ["ok"] * 4
 
 
+@pytest.mark.heavy
+def test_a_new_measure_meets_the_known_ones():
+    printed = run(sys.executable, EXAMPLES / "new_measure.py").stdout
+    assert "72 runs" in printed and Path("report.html").exists()
+    assert all(name in printed for name in ("active_share", "mixup_error", "fisher_rao_norm"))
+
+
 @pytest.mark.large
 def test_a_frame():
     lines = run(sys.executable, EXAMPLES / "audit_frame.py").stdout.splitlines()

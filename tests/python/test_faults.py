@@ -41,7 +41,10 @@ def workers():
 
 
 @pytest.mark.large
-def test_kills_at_random_moments_change_no_bit(monkeypatch):
+@pytest.mark.parametrize(
+    "settings", [[], ["optimizer=adamw", "weight_decay=0.1", "dropout=0.1"], ["momentum=0.5"]]
+)
+def test_kills_at_random_moments_change_no_bit(monkeypatch, settings):
     """PHDIM_TEST_KILLS sets their number."""
     tiny_study()
     kills = int(os.environ.get("PHDIM_TEST_KILLS", 6))
@@ -51,6 +54,8 @@ def test_kills_at_random_moments_change_no_bit(monkeypatch):
         "--set=run.check_every=8000",
         "--set=run.max_steps=8000",
         "--set=run.iterates=1000",
+        "--set=run.measures=path_length,training_loss_sum",
+        *[f"--set=run.{setting}" for setting in settings],
     ]
     began = time.monotonic()
     study(*options, out="calm")

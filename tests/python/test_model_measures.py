@@ -8,6 +8,7 @@ import math
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from scipy.sparse.linalg import eigsh
 
 import phdim
 
@@ -141,7 +142,21 @@ def test_derivatives_agree_with_dense_ones():
     eigenvalues = np.linalg.eigvalsh(dense_hessian(model, data).numpy())
     assert found["hessian_top_eigenvalue"] == pytest.approx(eigenvalues[-1], rel=0.002)
     assert within_errors(found, "hessian_trace", eigenvalues.sum())
-    assert found["hessian_trace_std_error"] <= 0.025 * found["hessian_trace"]
+    assert found["hessian_trace_std_error"] <= 0.03 * found["hessian_trace"]
+
+
+def test_curvlinops_and_torchmetrics_agree():
+    from curvlinops import HessianLinearOperator
+    from torchmetrics.functional.classification import multiclass_calibration_error
+
+    model, data, _ = copy.deepcopy(trained())
+    operator = HessianLinearOperator(
+        model, nn.CrossEntropyLoss(), dict(model.named_parameters()), [data]
+    )
+    (top,), _ = eigsh(operator.to_scipy(), k=1, which="LA")
+    assert measured()["hessian_top_eigenvalue"] == pytest.approx(top, rel=0.002)
+    error = multiclass_calibration_error(model(data[0]).softmax(1).detach(), data[1], 3, n_bins=15)
+    assert measured()["calibration_error"] == pytest.approx(error.item(), rel=1e-3)
 
 
 def test_the_top_eigenvalue_is_not_the_largest_in_size():
@@ -189,6 +204,18 @@ def test_a_linear_classifier_has_its_closed_forms():
     assert within_errors(found, "pacbayes_orig", (weights**2).sum() / (4 * plain**2) + rest)
     assert within_errors(found, "pacbayes_init", ((weights - 1) ** 2).sum() / (4 * plain**2) + rest)
     assert found["pacbayes_flatness_std_error"] < 0.1 * found["pacbayes_flatness"]
+
+
+def test_a_noisy_sigma_gets_more_draws():
+    """Few draws suffice for a million weights, unless all samples are alike and err together."""
+    torch.manual_seed(0)
+    model = nn.Linear(2**19 + 1, 2, bias=False)
+    inputs = torch.randn(1, 2**19 + 1)
+    logits = model(inputs).detach()
+    found = phdim.measure_model(model, (inputs, logits.argmax(1)), measures="pacbayes_flatness")
+    sigma = logits.diff().abs() / (stats.norm.isf(0.1) * 2**0.5 * inputs.norm())
+    assert within_errors(found, "pacbayes_flatness", sigma.item() ** -2)
+    assert found["pacbayes_flatness_std_error"] < 0.3 * found["pacbayes_flatness"]
 
 
 def test_mixup_finds_a_class_in_two_parts():

@@ -32,20 +32,21 @@ class NoisyModel {
         draws_(batches_of_draws(examination, 64)),
         classifies_(examination.model().classifies()) {}
 
-  // From all draws, and from an eighth of them.
-  Trial exactly(double log_sigma) { return at(log_sigma, draws_.size()); }
-  Trial roughly(double log_sigma) { return at(log_sigma, draws_.size() / 8); }
+  // From all draws, from an eighth of them, and from as many new ones in each later round.
+  Trial exactly(double log_sigma) { return at(log_sigma, draws_.size(), 0); }
+  Trial roughly(double log_sigma) { return at(log_sigma, draws_.size() / 8, 0); }
+  Trial afresh(double log_sigma, size_t round) { return at(log_sigma, draws_.size(), round); }
 
  private:
-  Trial at(double log_sigma, size_t draws) {
+  Trial at(double log_sigma, size_t draws, size_t round) {
     Eigen::ArrayXd costs(draws);
     Eigen::ArrayXd samples(draws);
     const std::string stage = fmt::format("noise of size {:.2g}", std::exp(log_sigma));
     parallel_for(draws, examination_.in_turn, stage, [&](size_t draw) {
       const Batch batch = draws_[draw];
+      const Random stream = examination_.stream("pacbayes").split(round * draws_.size() + draw);
       Eigen::ArrayXf noise =
-          standard_normals(examination_.trainable().size(),
-                           examination_.stream("pacbayes").split(draw), examination_.execution);
+          standard_normals(examination_.trainable().size(), stream, examination_.execution);
       scale_(noise, static_cast<float>(std::exp(log_sigma)));
       if (!without_noise_.contains(batch.first)) without_noise_[batch.first] = badness(batch, {});
       costs[draw] = badness(batch, as_view(noise)) - without_noise_[batch.first];
@@ -98,13 +99,33 @@ struct Bracket {
     }
   }
 
+  [[nodiscard]] double slope() const {
+    return (high.cost.value - low.cost.value) / (high.log_sigma - low.log_sigma);
+  }
+
   // log σ on the line between the ends. Its error is that of the cost, over the cost's slope.
   [[nodiscard]] Estimate crossing() const {
-    const double slope = (high.cost.value - low.cost.value) / (high.log_sigma - low.log_sigma);
     const double error = (low.cost.std_error.value_or(0) + high.cost.std_error.value_or(0)) / 2;
-    return {low.log_sigma + (kCost - low.cost.value) / slope, error / slope};
+    return {low.log_sigma + (kCost - low.cost.value) / slope(), error / slope()};
   }
 };
+
+// New draws at the crossing, each round of which gives one more estimate along the same slope.
+Estimate refined_crossing(NoisyModel& noisy, const Bracket& bracket) {
+  constexpr double kError = 0.05;  // of log σ
+  constexpr size_t kMostRounds = 8;
+  Estimate mean = bracket.crossing();
+  double sum = mean.value;
+  double variances = std::pow(mean.std_error.value_or(0), 2);
+  for (size_t round = 1; round < kMostRounds && mean.std_error > kError; ++round) {
+    const Trial trial = noisy.afresh(mean.value, round);
+    sum += trial.log_sigma + (kCost - trial.cost.value) / bracket.slope();
+    variances += std::pow(trial.cost.std_error.value_or(0) / bracket.slope(), 2);
+    const auto estimates = static_cast<double>(round + 1);
+    mean = {sum / estimates, std::sqrt(variances) / estimates};
+  }
+  return mean;
+}
 
 // A few draws find the neighbourhood of σ, so that all of them are mostly needed just twice.
 Estimate search(Examination& examination, double guess, Scale scale) {
@@ -118,7 +139,7 @@ Estimate search(Examination& examination, double guess, Scale scale) {
   Bracket exact =
       Bracket::around(std::isfinite(near) ? near : rough.low.log_sigma, kStraight, exactly);
   exact.narrow(1.01 * kStraight, exactly);
-  return exact.crossing();
+  return refined_crossing(noisy, exact);
 }
 
 Estimate log_plain_sigma(Examination& examination) {

@@ -1,8 +1,10 @@
 #include "phdim/study/study.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "phdim/core/error.hpp"
 #include "phdim/core/text.hpp"
@@ -34,6 +36,20 @@ std::vector<std::string> caveats(const Plan& plan, const Results& results) {
   return lines;
 }
 
+// "model" also names baselines that do not apply, or that all runs share, as their size often.
+std::vector<std::string> idle_baselines(const Plan& plan, const Table& table) {
+  const MeasureColumns columns = readout_settings(plan.runs.at(0).settings).columns();
+  std::vector<std::string> names = names_where(columns, &Measure::is_baseline);
+  std::erase_if(names, [&](const std::string& name) {
+    const Column* column = table.find(name);
+    if (column == nullptr || column->text.size() < 2) return true;
+    std::set<std::string> values(column->text.begin(), column->text.end());
+    values.erase("");
+    return values.size() > 1;
+  });
+  return names;
+}
+
 Study write_outputs(const Plan& plan, const Folder& folder, const Execution& execution,
                     const Say& say) {
   const FileLock lock = folder.lock_report();
@@ -59,7 +75,14 @@ Study write_outputs(const Plan& plan, const Folder& folder, const Execution& exe
   if (old_runs) alert(*old_runs);
   for (const std::string& line : caveats(plan, results)) alert(line);
   AuditOptions options = plan.audit;
-  if (options.measures.empty()) options.measures = results.measures;
+  if (options.measures.empty()) {
+    const std::vector<std::string> idle = idle_baselines(plan, results.table);
+    options.measures = results.measures;
+    for (const std::string& name : idle) std::erase(options.measures, name);
+    if (!idle.empty())
+      alert(fmt::format("Not audited, as without a value or the same in all runs: {}.",
+                        fmt::join(idle, ", ")));
+  }
   options.settings = plan.columns;
   if (status.count(RunState::kDone) > 0 && !options.measures.empty()) {
     study.audit = at_place("[audit]", [&] { return audit(results.table, options, execution); });
