@@ -5,6 +5,7 @@ import functools
 import logging
 import math
 import warnings
+from unittest import mock
 
 import numpy as np
 import timm
@@ -16,6 +17,7 @@ from torch.utils.data import TensorDataset
 import phdim
 import pipeline
 from models import make_model
+from phdim._model.adapter import Adapter
 from timing import require_agreement, row, timed
 
 GROUPS = {
@@ -157,9 +159,19 @@ def pacbayes(data_dir):
 def model_costs(data_dir):
     """The table of docs/model-measures.md."""
     model, data, initial = copy.deepcopy(resnet(data_dir))
-    seen = []
+    seen = []  # the examples of each pass
     model.register_forward_pre_hook(lambda _, given: seen.append(len(given[0])))
-    for title, names in GROUPS.items():
-        seen.clear()
-        seconds, _ = timed(phdim.measure_model, model, data, initial, measures=names)
-        row(f"ResNet-18: {title}", None, 0, seconds, f"{sum(seen) / len(data[1]):.0f} passes")
+    multiply = Adapter.hessian_product
+
+    def counted(adapter, batch, direction):
+        """A product is one pass, whether or not it needs the forward pass again."""
+        before = len(seen)
+        product = multiply(adapter, batch, direction)
+        seen[before:] = [batch.stop - batch.start]
+        return product
+
+    with mock.patch.object(Adapter, "hessian_product", counted):
+        for title, names in GROUPS.items():
+            seen.clear()
+            seconds, _ = timed(phdim.measure_model, model, data, initial, measures=names)
+            row(f"ResNet-18: {title}", None, 0, seconds, f"{sum(seen) / len(data[1]):.0f} passes")

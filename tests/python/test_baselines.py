@@ -176,7 +176,7 @@ def test_a_regression_is_audited_without_its_margins():
     summary = study("--set=run.measures=model", "--set=grid.learning_rate=0.02,0.04")
     audited = {row["measure"] for row in summary["verdicts"]}
     assert "hessian_trace" in audited and "inverse_margin" not in audited
-    assert results().inverse_margin_reason.str.contains("regression").all()
+    assert results().inverse_margin_reason.str.contains("needs classes").all()
 
 
 def test_defaults_that_are_spelt_out_are_the_same_runs():

@@ -150,9 +150,7 @@ def test_curvlinops_and_torchmetrics_agree():
     from torchmetrics.functional.classification import multiclass_calibration_error
 
     model, data, _ = copy.deepcopy(trained())
-    operator = HessianLinearOperator(
-        model, nn.CrossEntropyLoss(), dict(model.named_parameters()), [data]
-    )
+    operator = HessianLinearOperator(model, nn.CrossEntropyLoss(), list(model.parameters()), [data])
     (top,), _ = eigsh(operator.to_scipy(), k=1, which="LA")
     assert measured()["hessian_top_eigenvalue"] == pytest.approx(top, rel=0.002)
     error = multiclass_calibration_error(model(data[0]).softmax(1).detach(), data[1], 3, n_bins=15)
@@ -212,7 +210,8 @@ def test_a_noisy_sigma_gets_more_draws():
     model = nn.Linear(2**19 + 1, 2, bias=False)
     inputs = torch.randn(1, 2**19 + 1)
     logits = model(inputs).detach()
-    found = phdim.measure_model(model, (inputs, logits.argmax(1)), measures="pacbayes_flatness")
+    data = inputs.repeat(2, 1), logits.argmax(1).repeat(2)
+    found = phdim.measure_model(model, data, measures="pacbayes_flatness")
     sigma = logits.diff().abs() / (stats.norm.isf(0.1) * 2**0.5 * inputs.norm())
     assert within_errors(found, "pacbayes_flatness", sigma.item() ** -2)
     assert found["pacbayes_flatness_std_error"] < 0.3 * found["pacbayes_flatness"]

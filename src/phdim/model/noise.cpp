@@ -69,6 +69,18 @@ std::vector<Batch> batches_of_draws(Examination& examination, size_t samples) {
   return draws;
 }
 
+size_t cheap_rounds(size_t weights) {
+  constexpr size_t kWeightsInAll = 500'000;
+  return std::clamp<size_t>(kWeightsInAll / std::max<size_t>(weights, 1), 1, kMostRounds);
+}
+
+size_t cheap_rounds(const Weights& weights) {
+  size_t in_layers = 0;
+  for (const WeightLayer& layer : weights.layers)
+    in_layers += layer.values.rows * layer.values.columns;
+  return cheap_rounds(std::max(in_layers, weights.parameter_count));
+}
+
 BatchScore score_of(Model& model, Batch batch, Model::View shift) {
   const double share = 1 / static_cast<double>(batch.samples);
   BatchScore score;

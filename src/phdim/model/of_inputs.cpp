@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "phdim/model/noise.hpp"
 #include "phdim/model/prediction.hpp"
 
 namespace phdim {
@@ -37,15 +38,22 @@ struct Midpoint {
   double weight;  // those of a class add up to one
 };
 
-// Each example is paired with the next of its class. The subset's order is random, and so are they.
-std::vector<Midpoint> midpoints_within_classes(const std::vector<int64_t>& classes) {
+// Each example is paired with the next few of its class. The subset's order is random, and so are
+// the pairs.
+std::vector<Midpoint> midpoints_within_classes(const std::vector<int64_t>& classes,
+                                               size_t partners) {
   std::map<int64_t, std::vector<size_t>> members;
   for (size_t example = 0; example < classes.size(); ++example)
     members[classes[example]].push_back(example);
   std::vector<Midpoint> midpoints;
   for (const auto& [label, own] : members) {
-    for (size_t next = 1; next < own.size(); ++next)
-      midpoints.push_back({own[next - 1], own[next], 1 / static_cast<double>(own.size() - 1)});
+    const size_t before = midpoints.size();
+    for (size_t ahead = 1; ahead <= partners; ++ahead) {
+      for (size_t next = ahead; next < own.size(); ++next)
+        midpoints.push_back({own[next - ahead], own[next], 0});
+    }
+    const std::span<Midpoint> added = std::span(midpoints).subspan(before);
+    for (Midpoint& midpoint : added) midpoint.weight = 1 / static_cast<double>(added.size());
   }
   if (midpoints.size() < 2) throw NotApplicable("too few examples of the subset share a class");
   return midpoints;
@@ -85,7 +93,8 @@ double total_variance(Examination& examination) {
 
 Estimate mixup_error(Examination& examination) {
   const std::vector<int64_t>& classes = examination.once(decide_subset).classes;
-  const std::vector<Midpoint> midpoints = midpoints_within_classes(classes);
+  const std::vector<Midpoint> midpoints =
+      midpoints_within_classes(classes, cheap_rounds(examination.weights));
   Model& model = examination.model();
   Eigen::ArrayXd wrong(midpoints.size());
   Eigen::ArrayXd weights(midpoints.size());

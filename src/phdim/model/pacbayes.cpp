@@ -111,13 +111,14 @@ struct Bracket {
 };
 
 // New draws at the crossing, each round of which gives one more estimate along the same slope.
-Estimate refined_crossing(NoisyModel& noisy, const Bracket& bracket) {
+Estimate refined_crossing(NoisyModel& noisy, const Bracket& bracket, size_t fewest_rounds) {
   constexpr double kError = 0.05;  // of log σ
-  constexpr size_t kMostRounds = 8;
   Estimate mean = bracket.crossing();
   double sum = mean.value;
   double variances = std::pow(mean.std_error.value_or(0), 2);
-  for (size_t round = 1; round < kMostRounds && mean.std_error > kError; ++round) {
+  for (size_t round = 1; round < kMostRounds; ++round) {
+    const bool is_enough = round >= fewest_rounds && mean.std_error <= kError;
+    if (is_enough || !std::isfinite(mean.value)) break;
     const Trial trial = noisy.afresh(mean.value, round);
     sum += trial.log_sigma + (kCost - trial.cost.value) / bracket.slope();
     variances += std::pow(trial.cost.std_error.value_or(0) / bracket.slope(), 2);
@@ -139,7 +140,7 @@ Estimate search(Examination& examination, double guess, Scale scale) {
   Bracket exact =
       Bracket::around(std::isfinite(near) ? near : rough.low.log_sigma, kStraight, exactly);
   exact.narrow(1.01 * kStraight, exactly);
-  return refined_crossing(noisy, exact);
+  return refined_crossing(noisy, exact, cheap_rounds(examination.weights));
 }
 
 Estimate log_plain_sigma(Examination& examination) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "phdim/measure/recorder.hpp"
+#include "phdim/model/noise.hpp"
 #include "phdim/model/subset.hpp"
 #include "phdim/run/architecture.hpp"
 
@@ -12,10 +13,12 @@ namespace {
 
 // About how many samples go through the network for all measures of one need. A gradient counts as
 // three forward passes, and a Hessian product as nine.
-double samples_forward(Need need, const DataShape& data) {
+double samples_forward(Need need, const DataShape& data, size_t weights) {
+  const auto rounds = static_cast<double>(cheap_rounds(weights));
   const auto subset = static_cast<double>(std::min(kUsualSubset, data.train));
-  if (need == Need::kOutputs) return static_cast<double>(data.train) + 2 * subset;
-  if (need == Need::kNoise) return 150'000;  // the draws are as many for any subset
+  if (need == Need::kOutputs) return static_cast<double>(data.train) + (1 + rounds) * subset;
+  // The draws are as many for any subset.
+  if (need == Need::kNoise) return 120'000 + 32'000 * rounds;
   if (need == Need::kGradients) return 3 * 25 * subset;
   return need == Need::kHessianProducts ? 9 * 20 * subset : 0;
 }
@@ -64,7 +67,8 @@ RunCost RunCost::estimate(const RunSettings& settings, const DataShape& data) {
       iterates * (cost.flops_per_step + static_cast<double>(losses) * net.flops());
   cost.measuring_flops =
       1.5 * iterates * iterates * static_cast<double>(plan.weight_columns + plan.loss_columns);
-  for (const Need need : needs) cost.measuring_flops += samples_forward(need, data) * net.flops();
+  for (const Need need : needs)
+    cost.measuring_flops += samples_forward(need, data, net.parameters()) * net.flops();
   return cost;
 }
 
