@@ -16,6 +16,7 @@ class Learner {
   void step(const SampleSet& batch, size_t batches_in_epoch, Random noise);
   void forget_momentum() { optimizer_.forget(); }
 
+  [[nodiscard]] const Network& network() const { return network_; }
   // None after a checkpoint of phdim 0.1.
   [[nodiscard]] std::optional<History> history() const;
 

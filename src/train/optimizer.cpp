@@ -12,6 +12,7 @@ namespace {
 namespace optim = torch::optim;
 
 constexpr const char* kSteps = "optimizer.steps";
+constexpr const char* kHasState = "optimizer.has_state";  // not before its first step
 
 template <class Options>
 Options adam_options(const RunSettings& settings) {
@@ -80,11 +81,14 @@ void Optimizer::forget() { rule_->state().clear(); }
 
 void Optimizer::save(Safetensors& file) const {
   const State state(*rule_);
+  if (!state.vectors.empty()) file.metadata[kHasState] = "yes";
   for (const auto& [name, vector] : state.vectors) file.tensors[name] = array_of(vector);
   if (state.steps != nullptr) file.metadata[kSteps] = std::to_string(*state.steps);
 }
 
 void Optimizer::load(const Safetensors& file) {
+  forget();
+  if (!file.metadata.contains(kHasState)) return;
   // LibTorch makes the state in its first step.
   const at::Tensor kept = parameters_.clone();
   rule_->step();

@@ -4,13 +4,12 @@
 
 #include <chrono>
 #include <cmath>
-#include <cstdlib>
 
-#include "phdim/core/text.hpp"
 #include "phdim/run/result.hpp"
 #include "train/baselines.hpp"
 #include "train/checkpoint.hpp"
 #include "train/device.hpp"
+#include "train/evaluator.hpp"
 #include "train/trajectory.hpp"
 
 namespace phdim {
@@ -38,17 +37,17 @@ class Run {
   Json carry_out() {
     Sgd sgd(learner_, setup_.train, settings_.batch_size, setup_.stream.split("batches"));
     timed("training", [&] { train(sgd); });
-    std::optional<Recorder> recorder;
-    if (status_ != RunStatus::kDiverged) timed("recording", [&] { recorder = record(sgd); });
-    const std::optional<Json> scores = recorder ? score() : std::nullopt;
-    if (recorder && scores) {
+    std::optional<Trajectory> trajectory;
+    if (status_ != RunStatus::kDiverged) timed("recording", [&] { trajectory = record(sgd); });
+    const std::optional<Json> scores = trajectory ? score() : std::nullopt;
+    if (trajectory && scores) {
       result_.update(*scores);
       write_safetensors(beside_result(result_path_, "weights"), network_.contents());
       timed("measuring", [&] {
         result_["measures"] =
-            measure_and_keep(recorder->recording(), settings_, result_path_, execution_);
+            measure_and_keep(trajectory->recording, settings_, result_path_, execution_);
       });
-      recorder.reset();
+      trajectory.reset();
       if (const auto history = learner_.history()) result_[kHistory] = nlohmann::json(*history);
       if (!settings_.model_measures().empty())
         timed("baselines", [&] { add_model_measures(result_, setup_, network_, execution_); });
@@ -120,32 +119,15 @@ class Run {
     if (!progress.status) progress.status = RunStatus::kMaxSteps;
   }
 
-  std::optional<Recorder> record(Sgd& sgd) {
-    const size_t losses = recorded_losses(settings_, setup_.shape);
-    const auto subset = [&] {
-      return setup_.train.select(
-          indices_of(Random(0).split("loss samples").subset(setup_.shape.train, losses))
-              .to(setup_.device));
-    };
-    Evaluator evaluator(network_, losses < setup_.shape.train ? subset() : setup_.train,
-                        execution_);
-    RecorderOptions options{settings_.iterates, settings_.memory_budget, setup_.shape.train};
-    options.vouches_for_steps = true;
-    if (const char* room = std::getenv("PHDIM_TRAJECTORY_MEMORY"))
-      options.resident_bytes = parse_bytes(room);
-    const char* scratch = std::getenv("PHDIM_SCRATCH");
-    options.scratch_folder =
-        scratch != nullptr ? scratch : std::filesystem::absolute(result_path_).parent_path();
-    Recorder recorder(options, execution_);
-    constexpr size_t kBlockValues = size_t{1} << 25;
-    const size_t block =
-        setup_.device.is_cpu()
-            ? 1
-            : divide_up(kBlockValues, network_.architecture().parameters() + losses);
-    if (!record_trajectory(network_, sgd, evaluator, state_.true_labels.steps, settings_.iterates,
-                           block, recorder, execution_))
-      return std::nullopt;
-    return recorder;
+  std::optional<Trajectory> record(Sgd& sgd) {
+    auto trajectory =
+        record_trajectory(setup_, learner_, sgd, state_.true_labels.steps,
+                          std::filesystem::absolute(result_path_).parent_path(), execution_);
+    if (trajectory && settings_.loss_tolerance > 0) {
+      result_.update({{"losses_used", trajectory->recording.loss_columns},
+                      {"loss_choice_error", or_null(trajectory->choice_error)}});
+    }
+    return trajectory;
   }
 
   // None if a loss is not finite.

@@ -1,16 +1,25 @@
 #pragma once
 
-#include "phdim/measure/recorder.hpp"
-#include "train/evaluator.hpp"
+#include <filesystem>
+#include <optional>
+
+#include "phdim/core/execution.hpp"
+#include "phdim/core/recording.hpp"
+#include "train/run_setup.hpp"
 #include "train/sgd.hpp"
 
 namespace phdim {
 
-// Takes `iterates` more steps from step `first`, and records the weights and losses after each.
-// `block` iterates gather on the network's device before they are copied to the host together.
-// Returns false if a value was not finite.
-bool record_trajectory(const Network& network, Sgd& sgd, Evaluator& evaluator, size_t first,
-                       size_t iterates, size_t block, Recorder& recorder,
-                       const Execution& execution);
+struct Trajectory {
+  Recording recording;
+  // The standard error that loss_tolerance leaves in Dim 2, as a share of it.
+  std::optional<double> choice_error = 0;
+};
+
+// Takes the run's `iterates` more steps from step `first`, and records the weights and losses
+// after each. What is too large for memory goes to `folder`. None if a value was not finite.
+std::optional<Trajectory> record_trajectory(const RunSetup& setup, Learner& learner, Sgd& sgd,
+                                            size_t first, const std::filesystem::path& folder,
+                                            const Execution& execution);
 
 }  // namespace phdim

@@ -36,12 +36,15 @@ struct Recording {
   std::optional<double> loss_correlation;    // between one iterate's losses and the next one's
   std::optional<double> loss_near_over_far;  // the distance after a step or two, over that after 30
   std::optional<double> loss_step_in_roundings;  // the median, if the losses have 16 bits
-  // Set if `losses` is a weighted subset. This many columns are in both of its halves.
+  // Set if `losses` is a weighted subset. This many columns are in each of its halves.
   std::optional<size_t> certain_losses;
+  bool losses_suffice = false;  // the subset meets the tolerance that was asked for
   // With `holds_distances`, the distances that each of those halves gives.
   std::vector<MatrixView> half_distances;
 
   [[nodiscard]] bool sketched() const { return weight_columns < parameters; }
+  // Whether the memory budget cut the losses short.
+  [[nodiscard]] bool lacks_losses() const { return loss_columns < loss_samples && !losses_suffice; }
 };
 
 }  // namespace phdim

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kFormat = 1;
 constexpr const char* kMetadataKey = "phdim_recording";
-constexpr std::array kHalves{"losses_half_0", "losses_half_1"};
+constexpr std::array kHalves{"losses_half_0", "losses_half_1", "losses_half_2"};
 
 // Calls visit(key, member) for each fact that a file may lack.
 template <class SomeRecording, class Visit>
@@ -30,6 +30,7 @@ void for_each_optional_fact(SomeRecording& recording, const Visit& visit) {
   visit("loss_near_over_far", recording.loss_near_over_far);
   visit("loss_step_in_roundings", recording.loss_step_in_roundings);
   visit("certain_losses", recording.certain_losses);
+  visit("losses_suffice", recording.losses_suffice);
 }
 
 template <class T>

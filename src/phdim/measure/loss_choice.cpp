@@ -3,7 +3,6 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 namespace phdim {
@@ -70,28 +69,44 @@ LossChoice LossChoice::draw(std::span<const double> scores, size_t count, Random
   return choice;
 }
 
+LossChoice LossChoice::all(size_t samples) {
+  LossChoice choice{std::vector<uint32_t>(samples), std::vector<float>(samples, 1), samples};
+  std::iota(choice.samples.begin(), choice.samples.end(), 0U);
+  return choice;
+}
+
 void LossChoice::apply(std::span<const float> losses, float* row) const {
   for (size_t at = 0; at < samples.size(); ++at) row[at] = weights[at] * losses[samples[at]];
 }
 
 MatrixView half_of_losses(const MatrixView& chosen, size_t certain, size_t half) {
-  const size_t columns = certain + (chosen.columns - certain + 1 - half) / 2;
+  constexpr size_t kHands = kLossHalves + 1;
+  std::vector<size_t> drawn;
+  for (size_t column = certain; column < chosen.columns; ++column) {
+    // Every second deal runs backwards, so that no hand always gets the larger chances.
+    const size_t place = (column - certain) % (2 * kHands);
+    const size_t hand = std::min(place, 2 * kHands - 1 - place);
+    if (hand == 0 || hand == half + 1) drawn.push_back(column);
+  }
+  const auto factor = static_cast<float>(chosen.columns - certain) /
+                      static_cast<float>(std::max<size_t>(drawn.size(), 1));
   std::vector<float> values;
-  values.reserve(chosen.rows * columns);
+  values.reserve(chosen.rows * (certain + drawn.size()));
   std::vector<float> all(chosen.columns);
   for (size_t row = 0; row < chosen.rows; ++row) {
     chosen.read<float>(row, 0, all);
     values.insert(values.end(), all.data(), all.data() + certain);
-    for (size_t at = certain + half; at < all.size(); at += 2) values.push_back(2 * all[at]);
+    for (const size_t column : drawn) values.push_back(factor * all[column]);
   }
-  return MatrixView::owning(std::move(values), columns);
+  return MatrixView::owning(std::move(values), certain + drawn.size());
 }
 
-// A half has twice the variance of the whole, and the whole is the mean of the two. So a half
+// A half has twice the variance of the whole, and the whole is the mean of two halves. So a half
 // differs from the whole by as much as the whole differs from the truth. The same holds for a bias
 // that falls as one over the number of samples.
-double error_of_choice(double value, double of_first_half, double of_second_half) {
-  return std::hypot(of_first_half - value, of_second_half - value) / std::numbers::sqrt2;
+double error_of_choice(double value, std::span<const double> of_halves) {
+  const auto halves = Eigen::ArrayXd::Map(of_halves.data(), std::ssize(of_halves));
+  return std::sqrt((halves - value).square().mean());
 }
 
 }  // namespace phdim

@@ -34,7 +34,7 @@ class LossScores {
 };
 
 struct LossChoice {
-  // The first `certain` are in every draw. The others alternate between two halves.
+  // The first `certain` are in every draw. The others follow by their chance.
   std::vector<uint32_t> samples;
   // The mean of weight × value over these samples estimates the mean of the value over all.
   std::vector<float> weights;
@@ -43,15 +43,22 @@ struct LossChoice {
   // Draws `count` samples, each with a chance in proportion to its score, or with certainty.
   static LossChoice draw(std::span<const double> scores, size_t count, Random stream);
 
+  // Every sample, in order.
+  static LossChoice all(size_t samples);
+
   // Writes the weighted losses of the chosen samples, from those of all.
   void apply(std::span<const float> losses, float* row) const;
 };
 
-// The weighted losses as half 0 or 1 of the choice gives them, from rows that apply() wrote.
+// The samples that are not certain are dealt into four hands. Two hands make a half, and there are
+// three ways to do so whose errors are uncorrelated.
+inline constexpr size_t kLossHalves = 3;
+
+// The weighted losses as one half of the choice gives them, from rows that apply() wrote.
 // Manhattan distances between its rows estimate those between the rows of `chosen`.
 MatrixView half_of_losses(const MatrixView& chosen, size_t certain, size_t half);
 
 // The error that the choice adds to a measure, from its value and those that the halves give.
-double error_of_choice(double value, double of_first_half, double of_second_half);
+double error_of_choice(double value, std::span<const double> of_halves);
 
 }  // namespace phdim

@@ -96,7 +96,7 @@ Readings read_losses(const Recording& recording, const MeasureColumns& columns,
   Readings readings = read(recording.losses, distances != nullptr ? &distances->losses : nullptr);
   if (!recording.certain_losses) return readings;
 
-  std::array<Readings, 2> halves;
+  std::array<Readings, kLossHalves> halves;
   if (distances != nullptr) distances->half_distances.resize(halves.size());
   for (size_t half = 0; half < halves.size(); ++half) {
     halves[half] = read(recording.holds_distances
@@ -108,8 +108,11 @@ Readings read_losses(const Recording& recording, const MeasureColumns& columns,
     const std::optional<double> value = readings[at].value;
     if (!value) continue;
     // A half that gives no value counts as wrong by all of it.
-    const double error =
-        error_of_choice(*value, halves[0][at].value.value_or(0), halves[1][at].value.value_or(0));
+    std::array<double, kLossHalves> of_halves{};
+    std::ranges::transform(halves, of_halves.begin(),
+                           [&](const Readings& half) { return half[at].value.value_or(0); });
+    const double error = error_of_choice(*value, of_halves);
+    readings[at].choice_error = error;
     readings[at].std_error = std::hypot(readings[at].std_error.value_or(0), error);
   }
   return readings;
@@ -180,6 +183,11 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
     return std::ranges::find(columns, reading.name, &MeasureColumn::name);
   });
   return readings;
+}
+
+Reading loss_dimension(const Recording& recording, const Execution& execution) {
+  const MeasureColumns columns = columns_named(std::vector<std::string>{"ph_dimension_loss"});
+  return read_losses(recording, columns, {.recorded = true}, execution, nullptr).front();
 }
 
 Readings measure_weights(const Recording& recording, Metric metric,

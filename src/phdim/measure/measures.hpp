@@ -28,6 +28,9 @@ Readings measure_recording(const Recording& recording, std::span<const std::stri
                            MeasureOptions options = {}, const Execution& execution = {},
                            Recording* distances = nullptr);
 
+// The paper's Dim 2 alone, with the default options.
+Reading loss_dimension(const Recording& recording, const Execution& execution = {});
+
 // Reads the weights alone, as points, and also gives weight_norm and step_size.
 Readings measure_weights(const Recording& recording, Metric metric,
                          std::span<const std::string> names = {}, MeasureOptions options = {},

@@ -40,6 +40,7 @@ struct Reading {
   // only if they come from a subset of the losses.
   std::optional<ReadingStatus> status;
   std::optional<double> std_error;
+  std::optional<double> choice_error;  // the part of it that such a subset causes
   std::optional<LogLogFit> fit;
   size_t repeated_points = 0;   // at distance zero from an earlier one, and left out
   bool likely_too_low = false;  // the estimator's bias is 5% or more at such a value

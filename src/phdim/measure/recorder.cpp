@@ -10,19 +10,14 @@
 #include "phdim/core/pages.hpp"
 
 namespace phdim {
-namespace {
 
-std::shared_ptr<float> allocate_rows(const RecordingPlan& plan, const RecorderOptions& options) {
-  const size_t bytes = sizeof(float) * (options.iterates + 1) *
-                       (plan.weight_columns + plan.loss_slots * plan.loss_columns);
-  if (plan.bytes <= options.resident_bytes.value_or(0.8 * static_cast<double>(available_memory())))
+std::shared_ptr<float> RecorderOptions::allocate(size_t values, double trajectory_bytes) const {
+  const size_t bytes = sizeof(float) * values;
+  if (trajectory_bytes <= resident_bytes.value_or(0.8 * static_cast<double>(available_memory())))
     return std::static_pointer_cast<float>(allocate_pages(bytes));
-  const std::filesystem::path& folder = options.scratch_folder;
   return std::static_pointer_cast<float>(allocate_scratch_pages(
-      bytes, folder.empty() ? std::filesystem::temp_directory_path() : folder));
+      bytes, scratch_folder.empty() ? std::filesystem::temp_directory_path() : scratch_folder));
 }
-
-}  // namespace
 
 Recorder::Recorder(RecorderOptions options, const Execution& execution)
     : options_(std::move(options)), execution_(execution.silent()) {
@@ -48,7 +43,8 @@ Recorder::Parts& Recorder::begin(std::span<const NamedTensor> tensors, size_t lo
     parts.loss_subset.emplace(losses, plan_.loss_columns, options_.iterates,
                               stream.split("losses"));
   loss_buffer_.resize(losses);
-  rows_ = allocate_rows(plan_, options_);
+  const size_t columns = plan_.weight_columns + plan_.loss_slots * plan_.loss_columns;
+  rows_ = options_.allocate((options_.iterates + 1) * columns, plan_.bytes);
   return parts;
 }
 

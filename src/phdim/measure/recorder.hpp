@@ -28,6 +28,9 @@ struct RecorderOptions {
   // The caller vouches that each add() follows one step of the optimizer, with the losses of the
   // same samples. An unchanged iterate is then a step of length zero, and the losses go unchecked.
   bool vouches_for_steps = false;
+
+  // Room for a part of a trajectory: in memory if all of that may be, else in a scratch file.
+  [[nodiscard]] std::shared_ptr<float> allocate(size_t values, double trajectory_bytes) const;
 };
 
 // Collects a training trajectory, step by step. It is exact while that fits the memory budget.

@@ -120,8 +120,7 @@ Json measurement_json(const Measurement& measurement) {
     if (reading.scale) json["scale"] = *reading.scale;
   }
   if (const auto& recording = measurement.recording)
-    json.update({{"sketched", recording->sketched()},
-                 {"loss_subset", recording->loss_columns < recording->loss_samples}});
+    json.update({{"sketched", recording->sketched()}, {"loss_subset", recording->lacks_losses()}});
   if (const auto notes = all_notes(measurement); !notes.empty()) json["notes"] = notes;
   return json;
 }

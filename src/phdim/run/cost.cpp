@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "phdim/measure/enough_losses.hpp"
 #include "phdim/measure/recorder.hpp"
 #include "phdim/model/noise.hpp"
 #include "phdim/model/subset.hpp"
@@ -54,19 +55,27 @@ RunCost RunCost::estimate(const RunSettings& settings, const DataShape& data) {
   const double batches = std::max(4 * batch, examines ? 8.0 * net.examples_at_once() : 0);
   const double step_bytes =
       kFloat * (vectors * parameters + batches * static_cast<double>(net.activations()));
-  // A subset of the losses is also measured in two halves, for its error.
+  // A subset of the losses is also measured in halves, for its error.
+  const bool chooses = LossTolerance{settings.loss_tolerance, losses}.can_save(settings.iterates);
   const bool has_halves = plan.loss_columns < losses;
-  const double kept_bytes = keeps("distances") ? (has_halves ? 4 : 2) * square_bytes : 0;
+  const double squares = 2 + (has_halves || chooses ? kLossHalves : 0);
+  const double kept_bytes = keeps("distances") ? squares * square_bytes : 0;
   const double halves_bytes =
       has_halves ? kFloat * iterates * static_cast<double>(plan.loss_columns) : 0;
   const double measure_bytes = square_bytes * (0.5 + (solves ? 2 : 0)) + kept_bytes + halves_bytes;
   cost.memory_bytes = kLibTorchBytes + plan.bytes + data_bytes + step_bytes + measure_bytes;
   cost.disk_bytes = kFloat * parameters + (keeps("trajectory") ? plan.bytes : 0) + kept_bytes;
   cost.flops_per_step = 3 * batch * net.flops();
+  const size_t chosen = LossTolerance::kFirstSamples + kUsualLosses;  // in two rounds
+  const size_t evaluations =
+      chooses ? LossTolerance::kPilotIterates * losses + settings.iterates * chosen
+              : settings.iterates * losses;
   cost.recording_flops =
-      iterates * (cost.flops_per_step + static_cast<double>(losses) * net.flops());
+      iterates * cost.flops_per_step + static_cast<double>(evaluations) * net.flops();
+  // The halves add one and a half times a choice's columns.
+  const size_t loss_columns = chooses ? 5 * chosen / 2 : plan.loss_columns;
   cost.measuring_flops =
-      1.5 * iterates * iterates * static_cast<double>(plan.weight_columns + plan.loss_columns);
+      1.5 * iterates * iterates * static_cast<double>(plan.weight_columns + loss_columns);
   for (const Need need : needs)
     cost.measuring_flops += samples_forward(need, data, net.parameters()) * net.flops();
   return cost;

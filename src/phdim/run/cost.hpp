@@ -7,6 +7,9 @@ namespace phdim {
 // The host's memory that CUDA's libraries take. PyTorch's users report up to 2 GB.
 inline constexpr double kCudaHostBytes = 2.5e9;
 
+// The samples that a loss_tolerance is taken to need. The run itself finds out.
+inline constexpr size_t kUsualLosses = 2048;
+
 // What one run of phdim-train needs. How long SGD takes to converge is not known beforehand.
 struct RunCost {
   size_t parameters = 0;

@@ -65,7 +65,7 @@ Json training_columns(const MeasureColumns& columns, const Training& training) {
 Json measure_columns(const Readings& readings, const Recording& recording) {
   Json columns = columns_of(readings);
   columns["sketched"] = recording.sketched();
-  columns["loss_subset"] = recording.loss_columns < recording.loss_samples;
+  columns["loss_subset"] = recording.lacks_losses();
   if (const std::string note = recording_note(recording); !note.empty())
     columns["recording_note"] = note;
   return columns;

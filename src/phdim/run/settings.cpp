@@ -117,6 +117,7 @@ const std::vector<Setting>& all_settings() {
       {"check_every", &S::check_every, whole(1, 1e10)},
       {"iterates", &S::iterates, whole(2, limits::kPoints)},
       {"loss_samples", &S::loss_samples, whole(0, 1e9)},
+      {"loss_tolerance", &S::loss_tolerance, real(0, 0.5)},
       {"memory_budget", &S::memory_budget, byte_count},
       {"measures", &S::measures, list_of(measure_name)},
       {"alpha", &S::alpha, real(1e-3, 100)},

@@ -36,7 +36,8 @@ struct RunSettings {
   size_t check_every = 0;  // 0: the paper's, 2,000 for regression and 10,000 for classification
 
   size_t iterates = 5000;
-  size_t loss_samples = 0;  // 0: all
+  size_t loss_samples = 0;    // 0: all
+  double loss_tolerance = 0;  // 0: every loss
   double memory_budget = 16e9;
   std::vector<std::string> measures;
   double alpha = 1;

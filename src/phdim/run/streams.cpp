@@ -33,7 +33,8 @@ Random split_by_later_settings(Random stream, const Json& changed) {
       "draws",     "scale",       "device",   "threads"};
   const nlohmann::json sorted = changed;
   for (const auto& item : sorted.items()) {
-    if (!first_settings.contains(item.key()) && !is_readout_setting(item.key()))
+    const bool trains = !is_readout_setting(item.key()) && item.key() != "loss_tolerance";
+    if (trains && !first_settings.contains(item.key()))
       stream = stream.split(item.key()).split(item.value().dump());
   }
   return stream;

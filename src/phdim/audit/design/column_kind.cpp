@@ -24,7 +24,7 @@ constexpr std::string_view kBookkeeping =
     "user owner author notes note comment comments description tags sweep group jobtype project "
     "entity commit github sourcetype sourcename hostname host node nodeip device gpu gputype "
     "gpucount localrank port masterport numworkers experimenttag shouldcheckpoint reason version "
-    "totalflos";
+    "totalflos lossesused losschoiceerror";
 
 bool ends_another_name(const Table& table, std::string_view name, std::string_view ending) {
   return name.ends_with(ending) &&
