@@ -27,6 +27,12 @@ if(SKBUILD)  # pip puts this folder of a wheel on PATH
 endif()
 include(cmake/dependencies.cmake)
 
+# A kernel includes itself once for each instruction set, so it stays out of a unity build.
+function(phdim_keep_kernels_apart)
+  list(FILTER ARGN INCLUDE REGEX "_kernel\\.cpp$")
+  set_property(SOURCE ${ARGN} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 add_subdirectory(src/phdim)
 add_subdirectory(src/cli)
 include(cmake/torch.cmake)

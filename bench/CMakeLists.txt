@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(phdim-stages stages.cpp)
+set_property(TARGET phdim-stages PROPERTY UNITY_BUILD OFF)  # it is a kernel too
 target_include_directories(phdim-stages PRIVATE .)
 target_link_libraries(phdim-stages PRIVATE phdim::audit phdim::io phdim_headers benchmark::benchmark)
 

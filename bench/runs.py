@@ -23,6 +23,11 @@ def whole_run(data_dir, dataset, rate, batch, steps, iterates):
     }
     total, ours = timed(phdim_train, "--data-dir", data_dir, dataset=dataset, **settings)
     spent, found = ours["seconds"], ours["measures"]
+    shorter, chosen = timed(
+        phdim_train, "--data-dir", data_dir, dataset=dataset, loss_tolerance=0.01, **settings
+    )
+    dim_2 = chosen["measures"]["ph_dimension_loss"]
+    require_agreement("Dim 2", dim_2, found["ph_dimension_loss"], 0.02)
 
     torch.manual_seed(0)
     reading, data = timed(getattr(pipeline, dataset), data_dir)
@@ -40,13 +45,11 @@ def whole_run(data_dir, dataset, rate, batch, steps, iterates):
     row(f"{dataset}: measuring", "scikit-learn + giotto-ph", measuring, spent["measuring"])
     needed = weights.nbytes + losses.nbytes + 2 * 4 * iterates**2
     memory = f"{ours['memory'] / 1e9:.2f} GB, {ours['memory'] / needed:.2f}× the floor"
-    row(
-        f"**whole run**: {name}",
-        "that pipeline",
-        reading + stepping + recording + measuring,
-        total,
-        memory,
-    )
+    theirs = reading + stepping + recording + measuring
+    row(f"**whole run**: {name}", "that pipeline", theirs, total, memory)
+    off = dim_2 / found["ph_dimension_loss"] - 1
+    note = f"{chosen['losses_used']} losses, Dim 2 off by {off:.2%}; {chosen['seconds']}"
+    row("the same with `loss_tolerance = 0.01`", "that pipeline", theirs, shorter, note)
 
 
 def beside_pipeline(work, points, metric):

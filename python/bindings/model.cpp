@@ -102,9 +102,9 @@ class PythonModel final : public Model {
 
 using NamedLayer = std::tuple<std::string, std::vector<size_t>, Matrix, std::optional<Matrix>>;
 
-std::string measure(const std::vector<NamedLayer>& layers, size_t parameter_count,
-                    const Names& notes, nb::handle adapter, const Names& names, uint64_t seed,
-                    bool by_layer, int threads) {
+std::string model_json(const std::vector<NamedLayer>& layers, size_t parameter_count,
+                       const Names& notes, nb::handle adapter, const Names& names, uint64_t seed,
+                       bool by_layer, int threads) {
   Weights weights{.parameter_count = parameter_count, .notes = notes};
   for (const auto& [name, shape, values, initial] : layers)
     weights.layers.push_back(
@@ -119,7 +119,7 @@ std::string measure(const std::vector<NamedLayer>& layers, size_t parameter_coun
 }  // namespace
 
 void bind_models(nb::module_& module) {
-  module.def("measure_model", measure, nb::arg("layers"), nb::arg("parameter_count"),
+  module.def("measure_model", model_json, nb::arg("layers"), nb::arg("parameter_count"),
              nb::arg("notes"), nb::arg("adapter").none(), nb::arg("names"), nb::arg("seed"),
              nb::arg("by_layer"), nb::arg("threads"));
   module.def("model_measures_of", [](const std::string& settings) {

@@ -10,7 +10,7 @@
 namespace phdim {
 namespace {
 
-struct Arguments {
+struct AuditArguments {
   std::filesystem::path table;
   AuditOptions options;
 };
@@ -48,7 +48,7 @@ void add_option(CLI::App& command, Text flag, uint64_t& count, Text help) {
 }  // namespace
 
 void add_audit_command(CLI::App& app, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<AuditArguments>();
   AuditOptions& options = arguments->options;
   CLI::App* command = console.add_command(
       app, "audit", "Say whether measures rank models by their gap, and add to what is known");

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
+struct MeasureArguments {
   fs::path input;
   bool list = false;
   std::optional<fs::path> initial;
@@ -29,7 +29,7 @@ struct Arguments {
 };
 
 Recording record_checkpoints(const CheckpointFolder& folder, Metric metric,
-                             const Arguments& arguments, const Execution& execution) {
+                             const MeasureArguments& arguments, const Execution& execution) {
   // A sketch keeps only Euclidean distances.
   const bool may_sketch = metric == Metric::kEuclidean;
   Recorder recorder({.iterates = folder.size(),
@@ -52,7 +52,7 @@ Measurement of_trajectory(const Recording& recording, Readings readings,
           recording, std::move(notes)};
 }
 
-Measurement measure_input(const Arguments& arguments, const Execution& execution) {
+Measurement measure_input(const MeasureArguments& arguments, const Execution& execution) {
   const fs::path& input = arguments.input;
   const std::optional<Metric> named = metric_if_named(arguments.metric);
   const Metric metric = named.value_or(Metric::kEuclidean);
@@ -88,7 +88,7 @@ Measurement measure_input(const Arguments& arguments, const Execution& execution
   });
 }
 
-void print_model(const Arguments& arguments, Console& console) {
+void print_model(const MeasureArguments& arguments, Console& console) {
   if (arguments.metric || !console.report.page.empty())
     refuse(
         "{}: this is one model, which has no --metric or --report; for a trajectory, give the "
@@ -107,7 +107,7 @@ void print_model(const Arguments& arguments, Console& console) {
 }  // namespace
 
 void add_measure_command(CLI::App& app, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MeasureArguments>();
   CLI::App* command = console.add_command(
       app, "measure", "Measure points, a training trajectory, or the weights of one model");
   command->add_option(

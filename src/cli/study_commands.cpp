@@ -14,7 +14,7 @@
 namespace phdim {
 namespace {
 
-struct Arguments {
+struct StudyArguments {
   std::string spec;
   std::vector<std::string> overrides;
   StudyOptions options;
@@ -63,7 +63,7 @@ void list_specs(Console& console) {
   console.print(json, text);
 }
 
-void study(Arguments& arguments, Console& console, const Say& say) {
+void study(StudyArguments& arguments, Console& console, const Say& say) {
   if (arguments.list) return list_specs(console);
   if (arguments.spec.empty()) refuse("name a spec: a TOML file, or one of `phdim study --list`");
   const Spec spec = Spec::load(arguments.spec, arguments.overrides);
@@ -81,7 +81,7 @@ void study(Arguments& arguments, Console& console, const Say& say) {
 }  // namespace
 
 void add_study_commands(CLI::App& app, Console& console) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<StudyArguments>();
   StudyOptions& options = arguments->options;
   const Say say = [&console](const std::string& line) { console.bar.say(line); };
 

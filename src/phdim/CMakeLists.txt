@@ -2,6 +2,7 @@
 function(phdim_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(phdim_${name} STATIC ${sources})
+  phdim_keep_kernels_apart(${sources})
   add_library(phdim::${name} ALIAS phdim_${name})
   set(visible ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${visible}/phdim)

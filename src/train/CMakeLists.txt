@@ -12,6 +12,7 @@ target_link_libraries(phdim_data
 
 # The fast forward pass for recording, which needs no LibTorch.
 add_library(phdim_fcn STATIC fcn_kernel.cpp fcn_outputs.cpp similar_order.cpp)
+phdim_keep_kernels_apart(fcn_kernel.cpp)
 target_link_libraries(phdim_fcn PUBLIC phdim_data)
 
 file(GLOB training_sources CONFIGURE_DEPENDS *.cpp)

@@ -14,7 +14,7 @@ namespace phdim {
 namespace {
 
 // Pairs that are computed together, so that each of their points is packed once a panel.
-struct Batch {
+struct TileBatch {
   struct Piece {
     size_t strip;      // which kStripPoints of `points`
     size_t first_row;  // among `rows`
@@ -33,16 +33,16 @@ void append_points(std::vector<uint32_t>& list, size_t first, size_t count, size
 
 // Tiles that lie in one square block make a batch. Larger blocks pack less often; smaller ones
 // give a small cloud enough batches for all threads.
-std::vector<Batch> make_batches(std::span<const Tile> tiles, size_t cloud_size) {
+std::vector<TileBatch> make_batches(std::span<const Tile> tiles, size_t cloud_size) {
   const size_t block =
       std::clamp(round_up(cloud_size / 8, kStripPoints), kStripPoints, size_t{512});
   std::map<std::pair<size_t, size_t>, std::vector<Tile>> blocks;
   for (const Tile& tile : tiles)
     blocks[{tile.first_row / block, tile.first_point / block}].push_back(tile);
 
-  std::vector<Batch> batches;
+  std::vector<TileBatch> batches;
   for (auto& [position, members] : blocks) {
-    Batch& batch = batches.emplace_back();
+    TileBatch& batch = batches.emplace_back();
     std::map<size_t, size_t> row_places;
     std::ranges::sort(members);
     for (const Tile& tile : members) {
@@ -61,7 +61,7 @@ std::vector<Batch> make_batches(std::span<const Tile> tiles, size_t cloud_size) 
     }
   }
   std::ranges::stable_sort(batches, std::greater(),
-                           [](const Batch& batch) { return batch.pieces.size(); });
+                           [](const TileBatch& batch) { return batch.pieces.size(); });
   return batches;
 }
 
@@ -69,9 +69,9 @@ std::vector<Batch> make_batches(std::span<const Tile> tiles, size_t cloud_size) 
 template <class T>
 hwy::AlignedFreeUniquePtr<double[]> batch_sums(const MatrixView& points, Metric metric,
                                                const Coordinates& coordinates, T scale,
-                                               const Batch& batch) {
+                                               const TileBatch& batch) {
   size_t sum_count = 0;
-  for (const Batch::Piece& piece : batch.pieces) sum_count += piece.row_count * kStripPoints;
+  for (const TileBatch::Piece& piece : batch.pieces) sum_count += piece.row_count * kStripPoints;
   auto sums = hwy::AllocateAligned<double>(sum_count);
   // One line more than a panel, so that a tile's rows fall in different cache sets.
   const size_t stride = std::min(coordinates.varying, kPanelColumns) + 16;
@@ -94,7 +94,7 @@ hwy::AlignedFreeUniquePtr<double[]> batch_sums(const MatrixView& points, Metric 
     pack(batch.rows, rows.get());
     double* piece_sums = sums.get();
     size_t packed_strip = SIZE_MAX;
-    for (const Batch::Piece& piece : batch.pieces) {
+    for (const TileBatch::Piece& piece : batch.pieces) {
       if (std::exchange(packed_strip, piece.strip) != piece.strip) {
         pack(std::span(batch.points).subspan(piece.strip * kStripPoints, kStripPoints),
              strip_rows.get());
@@ -113,14 +113,14 @@ hwy::AlignedFreeUniquePtr<double[]> batch_sums(const MatrixView& points, Metric 
 // Calls take(row, the strip's points, their distances from it) for each row of each piece.
 template <class Take>
 void compute_batch(const MatrixView& points, Metric metric, const Coordinates& coordinates,
-                   double scale, const Batch& batch, const Take& take) {
+                   double scale, const TileBatch& batch, const Take& take) {
   // Below this, float32 may have lost squares to underflow; only double can tell them from zero.
   constexpr double kSmallestSafe = 0x1p-40;
   const bool may_underflow = coordinates.smallest * scale * FLT_EPSILON < kSmallestSafe;
   hwy::AlignedFreeUniquePtr<double[]> lengths;
   const auto for_each_row = [&](const auto& visit) {
     const double* row_lengths = lengths.get();
-    for (const Batch::Piece& piece : batch.pieces) {
+    for (const TileBatch::Piece& piece : batch.pieces) {
       for (size_t row = 0; row < piece.row_count; ++row, row_lengths += kStripPoints) {
         visit(batch.rows[piece.first_row + row], &batch.points[piece.strip * kStripPoints],
               row_lengths);
@@ -163,7 +163,7 @@ Distances::Distances(MatrixView points, Metric metric, const Execution& executio
 void Distances::fill(std::span<const Tile> tiles, DistanceMatrix& matrix,
                      const Execution& execution) const {
   const bool may_vanish = coordinates_.smallest * scale_ * DBL_EPSILON < FLT_MIN;
-  const std::vector<Batch> batches = make_batches(tiles, points_.rows);
+  const std::vector<TileBatch> batches = make_batches(tiles, points_.rows);
   parallel_for(batches.size(), execution, "distances", [&](size_t index) {
     compute_batch(points_, metric_, coordinates_, scale_, batches[index],
                   [&](size_t row, const uint32_t* strip, const double* lengths) {
@@ -187,7 +187,7 @@ std::vector<double> Distances::to_anchors(std::span<const uint32_t> anchors,
   constexpr size_t kRows = 320;
   std::vector<double> lengths(points_.rows * anchors.size());
   parallel_for(divide_up(points_.rows, kRows), execution, "lower bounds", [&](size_t index) {
-    Batch batch{.points = {anchors.begin(), anchors.end()}};
+    TileBatch batch{.points = {anchors.begin(), anchors.end()}};
     append_points(batch.rows, index * kRows,
                   round_up(std::min(kRows, points_.rows - index * kRows), kTileRows), points_.rows);
     for (size_t strip = 0; strip < anchors.size() / kStripPoints; ++strip)

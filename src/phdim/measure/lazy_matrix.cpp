@@ -10,7 +10,7 @@ namespace phdim {
 namespace {
 
 // Below these sizes, all distances cost less than the extra rounds of trees.
-constexpr size_t kFewestPoints = 512;
+constexpr size_t kFewestToSkip = 512;
 constexpr size_t kFewestColumns = 2048;
 constexpr int kMostRounds = 24;
 // Both the projected distance and the true one are computed to within 1e-5.
@@ -28,7 +28,7 @@ LazyMatrix::LazyMatrix(const MatrixView& points, Metric metric, const Execution&
   const size_t count = points.rows;
   pending_ = tile_count_ = all_tiles(count).size();
   exact_.resize(place_of(Tile::holding(count, count)) + 1);
-  if (count >= kFewestPoints && distances_->coordinates().varying >= kFewestColumns) {
+  if (count >= kFewestToSkip && distances_->coordinates().varying >= kFewestColumns) {
     // A few tiles tell whether the points wander: far apart in order means far apart in space.
     constexpr size_t kNearLag = 16;
     const size_t far_lag = count / 3;

@@ -74,8 +74,8 @@ MeasureColumns run_columns(std::span<const std::string> names, bool with_default
   MeasureColumns columns = with_default ? usual_columns(Usual::kByDefault) : MeasureColumns();
   add_new(columns, named);
   add_new(columns, always);
-  std::ranges::stable_partition(
-      columns, [](const MeasureColumn& column) { return !column.measure->is_baseline(); });
+  std::stable_partition(columns.begin(), columns.end(),
+                        [](const MeasureColumn& column) { return !column.measure->is_baseline(); });
   return columns;
 }
 

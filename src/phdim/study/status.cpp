@@ -11,7 +11,7 @@
 namespace phdim {
 namespace {
 
-using Runs = std::vector<RunProgress>;
+using Progresses = std::vector<RunProgress>;
 
 const char* name_of(RunState state) {
   constexpr std::array kNames{"done", "running", "failed", "missing"};
@@ -19,14 +19,14 @@ const char* name_of(RunState state) {
 }
 
 template <class Member, class Value>
-Runs those_with(const Runs& runs, Member member, Value value) {
-  Runs found;
+Progresses those_with(const Progresses& runs, Member member, Value value) {
+  Progresses found;
   std::ranges::copy_if(runs, std::back_inserter(found),
                        [&](const RunProgress& run) { return run.*member == value; });
   return found;
 }
 
-std::span<const RunProgress> first_of(const Runs& runs, size_t most) {
+std::span<const RunProgress> first_of(const Progresses& runs, size_t most) {
   return std::span(runs).first(std::min(runs.size(), most));
 }
 
@@ -94,7 +94,7 @@ std::string StudyStatus::text() const {
   }
   for (const RunState state : {RunState::kRunning, RunState::kFailed}) {
     constexpr size_t kMostListed = 20;
-    const Runs found = those_with(runs, &RunProgress::state, state);
+    const Progresses found = those_with(runs, &RunProgress::state, state);
     for (const RunProgress& run : first_of(found, kMostListed)) {
       const std::string why =
           state == RunState::kFailed ? ": " + printable(reason_with_output(run), 400) : "";
@@ -110,7 +110,7 @@ std::string StudyStatus::text() const {
 
 std::vector<std::string> StudyStatus::shortcomings() const {
   std::vector<std::string> lines;
-  const auto add = [&](const Runs& found, std::string_view what) {
+  const auto add = [&](const Progresses& found, std::string_view what) {
     constexpr size_t kMostNamed = 4;
     std::vector<std::string> names;
     for (const RunProgress& run : first_of(found, kMostNamed)) names.push_back(run.description);

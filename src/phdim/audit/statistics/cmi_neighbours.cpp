@@ -10,16 +10,16 @@
 namespace phdim {
 namespace {
 
-constexpr size_t kFewestRuns = 20;
+constexpr size_t kFewestForNeighbours = 20;
 constexpr size_t kDonors = 5;  // the neighbours among which a run's value is exchanged
 
-using Ranks = std::vector<int16_t>;
+using ShortRanks = std::vector<int16_t>;
 
 // Ties are broken at random.
-Ranks distinct_ranks(const std::vector<double>& values, size_t length, Random& stream) {
+ShortRanks distinct_ranks(const std::vector<double>& values, size_t length, Random& stream) {
   Rows order = stream.permutation(values.size());
   std::ranges::stable_sort(order, {}, [&](uint32_t run) { return values[run]; });
-  Ranks ranks(length);
+  ShortRanks ranks(length);
   for (size_t place = 0; place < order.size(); ++place)
     ranks[order[place]] = static_cast<int16_t>(place);
   return ranks;
@@ -41,7 +41,7 @@ class Neighbourhoods {
       const Rows codes = pick(factor->codes, pick(sample.rows, chosen));
       const std::vector<double> levels(codes.begin(), codes.end());
       const Eigen::ArrayXd ranks = Ranking(levels).centred_ranks();
-      const Ranks untied = distinct_ranks(levels, length_, stream);
+      const ShortRanks untied = distinct_ranks(levels, length_, stream);
       for (uint32_t run = 0; run < count_; ++run) {
         for (uint32_t other = 0; other < count_;
              ++other) {  // different texts are as far apart as can be
@@ -57,7 +57,7 @@ class Neighbourhoods {
       }
     }
     yz_ = z_;
-    const Ranks y = distinct_ranks(pick(sample.gap, chosen), length_, stream);
+    const ShortRanks y = distinct_ranks(pick(sample.gap, chosen), length_, stream);
     for (size_t at = 0; at < yz_.size(); ++at)
       yz_[at] = std::max(z_[at], static_cast<int16_t>(std::abs(y[at / length_] - y[at % length_])));
     for (size_t n = 0; n <= count_; ++n)
@@ -77,7 +77,7 @@ class Neighbourhoods {
   [[nodiscard]] size_t length() const { return length_; }
 
   // ψ(k) + mean of ψ(n_z) − ψ(n_xz) − ψ(n_yz). `radii` holds guesses, and is updated.
-  double cmi(const Ranks& x, Ranks& radii) const {
+  double cmi(const ShortRanks& x, ShortRanks& radii) const {
     double sum = 0;
     for (size_t run = 0; run < count_; ++run) {
       const Ball ball = ball_of(
@@ -89,8 +89,8 @@ class Neighbourhoods {
   }
 
   // Each run takes the value of a near neighbour in z, if possible of one not yet taken.
-  [[nodiscard]] Ranks permute_locally(const Ranks& x, Random& stream) const {
-    Ranks permuted(length_);
+  [[nodiscard]] ShortRanks permute_locally(const ShortRanks& x, Random& stream) const {
+    ShortRanks permuted(length_);
     std::vector<uint8_t> taken(count_);
     for (const uint32_t run : stream.permutation(count_)) {
       std::array<uint32_t, kDonors> free = donors_[run];
@@ -110,7 +110,7 @@ class Neighbourhoods {
  private:
   // ψ(n_z) − ψ(n_yz) for each radius.
   void tabulate_fixed_terms(size_t run) {
-    const auto nearer_than = [&](const Ranks& distances) {
+    const auto nearer_than = [&](const ShortRanks& distances) {
       std::vector<size_t> counts(count_ + 2);
       for (size_t other = 0; other < count_; ++other)
         ++counts[distances[run * length_ + other] + 1];
@@ -126,8 +126,8 @@ class Neighbourhoods {
   size_t count_;
   size_t length_;
   size_t k_;
-  Ranks z_;  // distances, [run][other]
-  Ranks yz_;
+  ShortRanks z_;  // distances, [run][other]
+  ShortRanks yz_;
   std::vector<double> digamma_;
   std::vector<double> fixed_terms_;
   std::vector<std::array<uint32_t, kDonors>> donors_;
@@ -136,13 +136,15 @@ class Neighbourhoods {
 }  // namespace
 
 Finding neighbour_cmi(const Sample& sample, const Permutations& permutations) {
-  const auto obstacle = sample.size() < kFewestRuns ? Remark::kTooFewRuns : sample.obstacle();
+  const auto obstacle =
+      sample.size() < kFewestForNeighbours ? Remark::kTooFewRuns : sample.obstacle();
   if (obstacle) return sample.undefined({"cmi"}, *obstacle).front();
   Random stream = permutations.stream().split("neighbours");
   const Rows chosen = stream.subset(sample.size(), std::min(sample.size(), kMostCmiRuns));
   const Neighbourhoods neighbourhoods(sample, chosen, stream);
-  const Ranks x = distinct_ranks(pick(sample.measure, chosen), neighbourhoods.length(), stream);
-  Ranks radii(chosen.size());
+  const ShortRanks x =
+      distinct_ranks(pick(sample.measure, chosen), neighbourhoods.length(), stream);
+  ShortRanks radii(chosen.size());
   Finding finding{.statistic = "cmi",
                   .value = neighbourhoods.cmi(x, radii),
                   .n = chosen.size(),

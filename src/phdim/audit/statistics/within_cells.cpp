@@ -14,8 +14,8 @@ using Eigen::Index;
 using Eigen::MatrixXf;
 using Pairs = std::vector<std::pair<uint32_t, uint32_t>>;
 
-constexpr double kTie = 1e-6;       // residual ranks closer than this are equal
-constexpr double kRounding = 1e-5;  // of a correlation in float32
+constexpr double kTie = 1e-6;               // residual ranks closer than this are equal
+constexpr double kTiedCorrelations = 1e-5;  // of a correlation in float32
 
 // The pairs of runs that share a cell. In a large cell, each run has 16 partners.
 Pairs pairs_in(const CellLayout& layout) {
@@ -123,7 +123,7 @@ std::optional<Finding> link_between_seeds(const Partition& seeds, const ArrayXd&
 void test(Finding& finding, double value, size_t runs, const Eigen::VectorXf& null) {
   finding.value = std::clamp(value, -1.0, 1.0);
   finding.n = runs;
-  compare_with_null(finding, Tail::kBoth, {null.begin(), null.end()}, kRounding);
+  compare_with_null(finding, Tail::kBoth, {null.begin(), null.end()}, kTiedCorrelations);
 }
 
 // One variable's residuals, or why it has none.
