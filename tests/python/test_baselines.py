@@ -144,6 +144,7 @@ def test_both_adapters_give_the_same_values(model, shape, classes, steps):
         assert all(built_in[key] is None for key, value in found.items() if value is None)
 
 
+@pytest.mark.large
 def test_baselines_are_added_to_a_finished_study_without_training():
     tiny_study()
     study()
@@ -170,6 +171,7 @@ def test_baselines_are_added_to_format_1():
     assert results("old/out").path_length.gt(after.distance_from_init).all()
 
 
+@pytest.mark.large
 def test_a_regression_is_audited_without_its_margins():
     tiny_study()
     np.save("data/y.npy", np.load("data/x.npy")[:, 0] + 0.5)
@@ -179,6 +181,7 @@ def test_a_regression_is_audited_without_its_margins():
     assert results().inverse_margin_reason.str.contains("needs classes").all()
 
 
+@pytest.mark.large
 def test_defaults_that_are_spelt_out_are_the_same_runs():
     tiny_study()
     study()
